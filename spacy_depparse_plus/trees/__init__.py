@@ -1,0 +1,1 @@
+"""Algorithms on arrays of heads and scores. Depends on numpy alone."""

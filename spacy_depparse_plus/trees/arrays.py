@@ -1,0 +1,38 @@
+"""Forests as flat arrays: `heads[i]` is the index of word i's head, and i itself at a root."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.int64]
+Bools = NDArray[np.bool_]
+Floats = NDArray[np.float32]
+
+UNKNOWN = -1
+
+
+def depths(heads: Ints) -> Ints:
+    """Each word's distance from its root, or UNKNOWN where its heads lead into a cycle."""
+    is_root = heads == np.arange(len(heads))
+    depth = (~is_root).astype(np.int64)
+    ancestor = heads
+    for _ in range(len(heads).bit_length() + 1):
+        arrived = is_root[ancestor]
+        if arrived.all():
+            return depth
+        depth += depth[ancestor]
+        ancestor = ancestor[ancestor]
+    return np.where(arrived, depth, UNKNOWN)
+
+
+def offsets(lengths: Ints) -> Ints:
+    """Where each run of the given lengths starts, and then where the last one ends."""
+    bounds = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=bounds[1:])
+    return bounds
+
+
+def changes(values: Ints) -> Bools:
+    """True at the first value and wherever one differs from the one before it."""
+    changed = np.ones(len(values), bool)
+    changed[1:] = values[1:] != values[:-1]
+    return changed
