@@ -1,0 +1,46 @@
+"""A stacked BiLSTM on padded batches."""
+
+import torch
+from torch import Tensor, nn
+
+# Inputs stay within this bound, which gives the int8 path a fixed scale.
+INPUT_BOUND = 4.0
+
+
+class SequenceDropout(nn.Dropout):
+    """Drops the same units for all words of a sentence (Gal and Ghahramani 2016)."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        """input: (sentences, words, width)"""
+        if not self.training:
+            return input
+        return input * super().forward(torch.ones_like(input[:, :1]))
+
+
+class BiLSTM(nn.Module):
+    """Runs each direction on its own, because packed sequences miss the fast CPU kernel."""
+
+    def __init__(self, *, width: int, hidden: int, depth: int) -> None:
+        super().__init__()
+        self.hidden = hidden
+        widths = [width] + [2 * hidden] * (depth - 1)
+        self.forwards = nn.ModuleList(nn.LSTM(n, hidden, batch_first=True) for n in widths)
+        self.backwards = nn.ModuleList(nn.LSTM(n, hidden, batch_first=True) for n in widths)
+        self.dropout = SequenceDropout(0.0)
+
+    def forward(self, vectors: Tensor, lengths: Tensor) -> Tensor:
+        """vectors: (sentences, words, width), lengths: (sentences,)
+        returns: (sentences, words, 2 * hidden), arbitrary at padding
+        """
+        count, width, _ = vectors.shape
+        position = torch.arange(width, device=vectors.device)
+        first = torch.arange(count, device=vectors.device)[:, None] * width
+        mirror = (first + (lengths[:, None] - 1 - position) % width).flatten()
+
+        def reverse(states: Tensor) -> Tensor:
+            return states.flatten(0, 1).index_select(0, mirror).view(count, width, -1)
+
+        for ahead, back in zip(self.forwards, self.backwards, strict=True):
+            vectors = self.dropout(vectors)
+            vectors = torch.cat([ahead(vectors)[0], reverse(back(reverse(vectors))[0])], -1)
+        return vectors

@@ -1,0 +1,21 @@
+"""What all training losses share."""
+
+import torch
+from torch import Tensor, nn
+
+IGNORE = -100
+
+
+def summed_loss(scores: Tensor, targets: Tensor) -> Tensor:
+    """Cross entropy of scores (..., classes), summed over the targets that are not IGNORE."""
+    return nn.functional.cross_entropy(
+        scores.flatten(0, -2).float(), targets.flatten(), ignore_index=IGNORE, reduction="sum"
+    )
+
+
+def mixed_precision(device: torch.device) -> torch.autocast:
+    """bfloat16 where the hardware has it; emulated, it is slower than float32."""
+    if device.type == "cuda":
+        return torch.autocast("cuda", torch.bfloat16, torch.cuda.is_bf16_supported(False))
+    native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    return torch.autocast("cpu", torch.bfloat16, native)
