@@ -1,0 +1,1 @@
+"""CoNLL-U, plain text and the word layer of a Doc."""

@@ -1,0 +1,174 @@
+"""Writes words and their tree to Docs."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from spacy.attrs import DEP, HEAD, IDX, IS_SPACE, MORPH, ORTH, POS, SENT_START, SPACY, TAG
+from spacy.symbols import SPACE, punct
+from spacy.tokens import Doc
+
+from ..lang.german import TOKEN_TAGS
+from ..lang.splitting import Part
+from ..trees.arrays import UNKNOWN, Bools, Ints, changes, depths, offsets
+from .layer import WORDS, StoredWord, key, stored
+
+Keys = NDArray[np.uint64]
+
+# The columns of WordArrays.keys, as spaCy and as the word layer name them.
+ATTRS = [POS, TAG, MORPH, DEP]
+_TAGS = ("upos", "xpos", "feats")
+
+
+class Tokens(NamedTuple):
+    """The tokens of several Docs, end to end."""
+
+    docs: Sequence[Doc]
+    bounds: Ints
+    orth: Keys
+    tags: Keys
+    offset: Ints
+    spaced: Ints
+    preset_start: Ints
+    is_space: Ints
+
+    @classmethod
+    def of(cls, docs: Sequence[Doc]) -> "Tokens":
+        attrs = [ORTH, POS, TAG, MORPH, IDX, SPACY, SENT_START, IS_SPACE]
+        array: Any = np.concatenate([doc.to_array(attrs) for doc in docs])  # type: ignore[arg-type]
+        bounds = offsets(np.array([len(doc) for doc in docs]))
+        return cls(docs, bounds, array[:, 0], array[:, 1:4], *array.view(np.int64)[:, 4:].T)
+
+    def doc_of(self, tokens: Ints) -> list[Doc]:
+        return [self.docs[i] for i in (self.bounds.searchsorted(tokens, "right") - 1).tolist()]
+
+
+class WordArrays(NamedTuple):
+    """The words of `Tokens`.
+
+    token: (words,), ascending; whitespace tokens have no word
+    head: (words,); a root has its own index, and a word without a head UNKNOWN
+    keys: (words, ATTRS), string keys, 0 where not set
+    parts: by word index, the spelling of at least those words that share their token
+    """
+
+    token: Ints
+    head: Ints
+    keys: Keys
+    parts: dict[int, Part]
+
+
+def write_words(tokens: Tokens, words: WordArrays, starts: Bools, *, overwrite: bool) -> None:
+    """Set the tree, and with it the sentence `starts` (tokens,), and the tags that are free."""
+    index = np.arange(len(words.token))
+    known = words.head != UNKNOWN
+    head = np.where(known, words.head, index)
+    top = _top_words(words.token, head, words.keys[:, 3] == punct)
+    owners = words.token[top]
+    keys, token_head = _attach_whitespace(tokens, owners, starts)
+    keys[owners], token_head[owners] = words.keys[top], words.token[head[top]]
+
+    is_top = np.zeros(len(index), bool)
+    is_top[top] = True
+    stays = np.bincount(words.token, ~(is_top & is_top[head]), len(starts)) > 0
+    entries = _entries(tokens, words, stays[words.token].nonzero()[0], is_top, overwrite)
+    strings = tokens.docs[0].vocab.strings
+    for token, entry in entries.items():
+        if tag := TOKEN_TAGS.get(tuple([word["xpos"] for word in entry])):
+            keys[token, 1] = strings.add(tag)
+    if not overwrite:
+        keys[:, :3] = np.where(tokens.tags != 0, tokens.tags, keys[:, :3])
+
+    arcs = (token_head - np.arange(len(starts))).view(np.uint64)
+    array: Any = np.concatenate([keys, arcs[:, None]], 1)
+    bounds = tokens.bounds.tolist()
+    for doc, start, end in zip(tokens.docs, bounds, bounds[1:], strict=False):
+        if end > start:
+            doc.from_array([*ATTRS, HEAD], array[start:end])
+            for old in [k for k in doc.user_data if type(k) is tuple and k[:2] == ("._.", WORDS)]:
+                del doc.user_data[old]
+            doc.user_data[key(WORDS, 0)] = None  # Doc.to_json refuses a store with no entry
+    places = np.fromiter(entries, np.int64, len(entries))
+    for doc, offset, entry in zip(
+        tokens.doc_of(places), tokens.offset[places].tolist(), entries.values(), strict=True
+    ):
+        doc.user_data[key(WORDS, offset)] = entry
+
+
+def _top_words(token: Ints, head: Ints, is_punct: Bools) -> Ints:
+    """Each token's word nearest the root, whose arcs always form a tree over the tokens.
+
+    Punctuation that heads nothing comes last: the stop of `1957.` may hang on the root.
+    """
+    first = changes(token)
+    if first.all():
+        return np.arange(len(token))
+    is_punct[head] = False
+    rank = depths(head) + is_punct * len(token)
+    return (token * (2 * len(token)) + rank).argsort(kind="stable")[first]
+
+
+def _attach_whitespace(tokens: Tokens, owners: Ints, starts: Bools) -> tuple[Keys, Ints]:
+    """Keys and heads for all tokens as whitespace: on the last word of the sentence so far.
+
+    Failing that, on the next word. In a sentence with no word, on an invisible token that
+    spaCy does not count as whitespace, or else on the first token.
+    """
+    count = len(starts)
+    keys, head = np.zeros((count, len(ATTRS)), np.uint64), np.arange(count)
+    if len(owners) < count:
+        sentence = np.append(starts.cumsum() - 1, UNKNOWN)
+        neighbours = np.append(owners, count)  # index -1 and the end both give the sentinel
+        place = owners.searchsorted(head)
+        head = starts.nonzero()[0][sentence[:-1]]
+        unspaced = np.append((tokens.is_space == 0).nonzero()[0], count)
+        for word in unspaced[unspaced.searchsorted(head)], neighbours[place], neighbours[place - 1]:
+            head = np.where(sentence[word] == sentence[:-1], word, head)
+        vocab = tokens.docs[0].vocab
+        keys[:] = (
+            SPACE,
+            vocab.strings.add("_SP"),
+            vocab.morphology.add(""),
+            vocab.strings.add("dep"),
+        )
+        keys[head == np.arange(count), 3] = vocab.strings.add("ROOT")
+    return keys, head
+
+
+def _entries(
+    tokens: Tokens, words: WordArrays, chosen: Ints, is_top: Bools, overwrite: bool
+) -> dict[int, list[StoredWord]]:
+    """What to store, by token, for the `chosen` words."""
+    if not len(chosen):
+        return {}
+    strings = tokens.docs[0].vocab.strings
+    token, head = words.token[chosen], words.head[chosen]
+    distance = tokens.offset[words.token[head]] - tokens.offset[token]
+    place = head - words.token.searchsorted(words.token[head])
+    columns = (token, chosen, head, distance, place, words.keys[chosen], tokens.offset[token])
+    rows = zip(*(column.tolist() for column in columns), tokens.doc_of(token), strict=True)
+    entries: dict[int, list[StoredWord]] = {}
+    for owner, group in groupby(rows, lambda row: row[0]):
+        entry = entries[owner] = []
+        for _, word, target, chars, nth, keys, offset, doc in group:  # noqa: B007
+            form, surface = words.parts.get(word) or [strings[tokens.orth[owner]]] * 2
+            upos, xpos, feats, deprel = [strings[key] for key in keys]
+            entry.append(
+                {
+                    "form": form,
+                    "surface": surface,
+                    "upos": upos,
+                    "xpos": xpos,
+                    "feats": feats,
+                    "head": None if target == UNKNOWN else [chars, nth],
+                    "deprel": "root" if deprel == "ROOT" else deprel,
+                    "top": bool(is_top[word]),
+                }
+            )
+        earlier = None if overwrite else stored(doc, WORDS, offset)
+        if earlier and [word["form"] for word in earlier] == [word["form"] for word in entry]:
+            for new, old in zip(entry, earlier, strict=True):
+                new.update({name: old[name] for name in _TAGS if old[name]})  # type: ignore[typeddict-item]
+    return entries

@@ -1,0 +1,117 @@
+"""From Docs to CoNLL-U."""
+
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import count, pairwise
+
+from spacy.attrs import IDX, LEMMA, LENGTH
+from spacy.tokens import Doc
+
+from . import conllu
+from .conllu import Row, Sentence
+from .layer import SOURCE, has_given_words, stored
+from .words import WordTable, canonical, head_number, read_words, ud_feats
+
+_ESCAPES = {" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n"}
+
+
+def to_conllu(docs: Doc | Iterable[Doc], *, first_id: int = 1) -> str:
+    """The CoNLL-U text of one Doc or of several.
+
+    Sentences from `read_conllu` keep their comments and all that no component has changed.
+    The others are numbered from `first_id`, and each Doc opens a paragraph.
+    """
+    ids = count(first_id)
+    docs = [docs] if isinstance(docs, Doc) else docs
+    return "".join(str(sentence) for doc in docs for sentence in doc_sentences(doc, ids))
+
+
+def doc_sentences(doc: Doc, ids: Iterator[int]) -> Iterator[Sentence]:
+    """The Doc's sentences. New ones draw their `sent_id` from `ids`."""
+    table = read_words(doc)
+    array = doc.to_array([IDX, LENGTH, LEMMA])[list(table.token)]  # type: ignore[list-item]
+    offsets, lengths, lemma_keys = array.T.tolist()
+    lemmas = [canonical(doc.vocab.strings[key]) if key else "" for key in lemma_keys]
+    if has_given_words(doc):
+        sources = {i: stored(doc, SOURCE, offsets[i]) for i in table.bounds[:-1]}
+        bounds = [*(i for i, source in sources.items() if source), len(offsets)]
+        sentences = [Sentence(sources[i]["comments"], sources[i]["rows"]) for i in bounds[:-1]]
+        # They no longer fit a Doc that was retokenized, cut or joined with other text.
+        if [len(s.words()) for s in sentences] == [b - a for a, b in pairwise(bounds)]:
+            yield from (
+                _updated(s, table, lemmas, i) for s, i in zip(sentences, bounds, strict=False)
+            )
+            return
+    text = doc.text
+    # What follows each word; nothing, where its token goes on.
+    gaps = [
+        text[offset + length : following]
+        for offset, length, following in zip(offsets, lengths, [*offsets[1:], None], strict=False)
+    ]
+    if gaps:
+        gaps[-1] = gaps[-1] or " "  # a Doc's end separates tokens
+    for start, end in pairwise(table.bounds):
+        rows, line = _new_rows(table, lemmas, gaps, start, end)
+        if start == 0 and offsets[0]:
+            before = f"SpacesBefore={_escaped(text[: offsets[0]])}"
+            rows[0][-1] = before if rows[0][-1] == "_" else f"{rows[0][-1]}|{before}"
+        opening = ["# newpar"] if start == 0 or gaps[start - 1].count("\n") > 1 else []
+        yield Sentence([*opening, f"# sent_id = {next(ids)}", f"# text = {line}"], rows)
+
+
+def _annotation(table: WordTable, word: int, start: int) -> list[str]:
+    """The columns from UPOS to DEPREL."""
+    head = head_number(table.head[word], word, start)
+    return [
+        table.upos[word] or "_",
+        table.xpos[word] or "_",
+        table.feats[word] or "_",
+        "_" if head is None else str(head),
+        table.deprel[word] or "_",
+    ]
+
+
+def _new_rows(
+    table: WordTable, lemmas: list[str], gaps: list[str], start: int, end: int
+) -> tuple[list[Row], str]:
+    rows, line = [], []
+    openers = [word for word in range(start, end) if table.surface[word]]
+    for first, stop in pairwise([*openers, end]):
+        gap, surface = gaps[stop - 1], table.surface[first]
+        line.append(f"{surface} " if gap else surface)
+        misc = "_" if gap == " " else f"SpacesAfter={_escaped(gap)}" if gap else "SpaceAfter=No"
+        if stop > first + 1:
+            rows.append([f"{first - start + 1}-{stop - start}", surface, *"_______", misc])
+            misc = "_"
+        for word in range(first, stop):
+            lemma = lemmas[word] and _is_whole_token(table, word) and lemmas[word]
+            columns = _annotation(table, word, start)
+            rows.append(
+                [str(word - start + 1), table.form[word], lemma or "_", *columns, "_", misc]
+            )
+    return rows, "".join(line).rstrip()
+
+
+def _updated(source: Sentence, table: WordTable, lemmas: list[str], start: int) -> Sentence:
+    """The sentence as it was read, with the values that the Doc now holds."""
+    sentence = Sentence(source.comments, [list(row) for row in source.rows])
+    for word, row in enumerate(sentence.words(), start):
+        values = dict(enumerate(_annotation(table, word, start), conllu.UPOS))
+        if lemmas[word] not in ("", canonical(row[conllu.LEMMA])) and _is_whole_token(table, word):
+            row[conllu.LEMMA] = lemmas[word]
+        if table.feats[word] == ud_feats(row[conllu.FEATS]):
+            del values[conllu.FEATS]
+        for column, value in values.items():
+            # A Doc can't hold a UPOS outside UD, nor a head without a label.
+            if value != "_" or column in (conllu.XPOS, conllu.FEATS):
+                row[column] = value
+    return sentence
+
+
+def _is_whole_token(table: WordTable, word: int) -> bool:
+    return table.token[max(word - 1, 0) : word + 2].count(table.token[word]) == 1
+
+
+@lru_cache(256)
+def _escaped(gap: str) -> str:
+    return "".join(_ESCAPES.get(char) or f"\\u{ord(char):04X}" for char in gap)

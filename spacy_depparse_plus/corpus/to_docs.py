@@ -1,0 +1,82 @@
+"""From CoNLL-U to Docs."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from spacy.attrs import LEMMA as LEMMA_ATTR
+from spacy.attrs import SENT_START
+from spacy.parts_of_speech import IDS as POS_IDS
+from spacy.tokens import Doc
+from spacy.vocab import Vocab
+
+from ..lang.splitting import Part
+from ..trees.arrays import UNKNOWN
+from .annotate import ATTRS, Tokens, WordArrays, write_words
+from .conllu import DEPREL, FEATS, FORM, HEAD, LEMMA, MISC, UPOS, XPOS, Sentence, read_sentences
+from .layer import SOURCE, key, register_extensions
+from .text import Source
+
+
+def read_conllu(
+    source: Source, vocab: Vocab | None = None, *, encoding: str = "utf-8"
+) -> Iterator[Doc]:
+    """One Doc for each sentence of a CoNLL-U or CoNLL-U Plus file.
+
+    Pass `nlp.vocab` to run the Docs through `nlp`; a parser then keeps their words.
+    Raises a ValueError that names the file and line of a fault.
+    """
+    register_extensions()
+    vocab = Vocab() if vocab is None else vocab
+    return (sentences_to_doc([sentence], vocab) for sentence in read_sentences(source, encoding))
+
+
+def sentences_to_doc(sentences: Sequence[Sentence], vocab: Vocab) -> Doc:
+    """A Doc of the surface tokens, with all that it takes to write the sentences back."""
+    texts: list[str] = []
+    spaces: list[bool] = []
+    lemmas: list[int] = []
+    owners: list[int] = []
+    heads: list[int] = []
+    keys: list[tuple[int, int, int, int]] = []
+    parts: dict[int, Part] = {}
+    firsts = []
+    add, add_morph = vocab.strings.add, vocab.morphology.add
+    for sentence in sentences:
+        firsts.append(len(texts))
+        before = len(heads) - 1
+        # Beside other features, `_` says that a word has none. Alone, it says nothing.
+        featured = any(row[FEATS] != "_" for row in sentence.rows)
+        for token, words in sentence.tokens():
+            for word in words:
+                if len(words) > 1:
+                    parts[len(heads)] = Part(word[FORM], token[FORM] if word is words[0] else "")
+                attached = word[HEAD] != "_" and word[DEPREL] != "_"
+                head = int(word[HEAD]) if attached else UNKNOWN
+                deprel = "ROOT" if word[DEPREL] == "root" else word[DEPREL]
+                keys.append(
+                    (
+                        POS_IDS.get(word[UPOS], 0),
+                        add(word[XPOS]) if word[XPOS] != "_" else 0,
+                        add_morph(word[FEATS]) if featured else 0,
+                        add(deprel) if attached else 0,
+                    )
+                )
+                heads.append(before + head if head > 0 else len(heads) if attached else UNKNOWN)
+                owners.append(len(texts))
+            texts.append(token[FORM])
+            spaces.append("SpaceAfter=No" not in token[MISC])
+            lemmas.append(add(token[LEMMA]) if token[LEMMA] != "_" else 0)
+        spaces[-1] = sentence is not sentences[-1]
+    doc = Doc(vocab, words=texts, spaces=spaces)
+    starts = np.zeros(len(doc), bool)
+    starts[firsts] = True
+    key_array = np.array(keys, np.uint64).reshape(-1, len(ATTRS))
+    arrays = WordArrays(np.array(owners), np.array(heads), key_array, parts)
+    write_words(Tokens.of([doc]), arrays, starts, overwrite=True)
+    # The sentences hold even where the heads are missing or give several roots.
+    columns = [np.where(starts, 1, -1).view(np.uint64), np.array(lemmas, np.uint64)]
+    doc.from_array([SENT_START, LEMMA_ATTR], np.stack(columns, 1))  # type: ignore[arg-type]
+    for first, sentence in zip(firsts, sentences, strict=True):
+        source = {"comments": sentence.comments, "rows": sentence.rows}
+        doc.user_data[key(SOURCE, doc[first].idx)] = source
+    return doc

@@ -1,0 +1,20 @@
+"""German contractions of a preposition and an article."""
+
+_CONTRACTED = {
+    "dem": "am:an im:in beim:bei vom:von zum:zu hinterm:hinter überm:über unterm:unter vorm:vor "
+    "aufm:auf ausm:aus ausserm:außer mitm:mit nachm:nach nebenm:neben",
+    "das": "ans:an ins:in aufs:auf durchs:durch fürs:für gegens:gegen hinters:hinter nebens:neben "
+    "übers:über ums:um unters:unter vors:vor widers:wider",
+    "den": "aufn:auf durchn:durch fürn:für hintern:hinter übern:über untern:unter",
+    "der": "zur:zu",
+}
+# By folded spelling.
+CONTRACTIONS = {
+    entry.split(":")[0]: [entry.split(":")[1], article]
+    for article, entries in _CONTRACTED.items()
+    for entry in entries.split()
+}
+# Nouns that only their capital tells from a contraction.
+NOT_CONTRACTED = frozenset({"Hintern"})
+# STTS has a tag of its own for the token whose words have these.
+TOKEN_TAGS: dict[tuple[str, ...], str] = {("APPR", "ART"): "APPRART"}
