@@ -1,0 +1,1 @@
+"""Registered Thinc models that wrap the torch modules."""

@@ -1,0 +1,80 @@
+"""What joins torch modules to Thinc."""
+
+import os
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from thinc.api import Optimizer, PyTorchShim, get_torch_default_device, torch2xp
+from torch import nn
+
+from ..nn.int8 import quantized
+from ..nn.storage import dump_network, load_network
+
+if hasattr(os, "register_at_fork"):
+    # OpenMP's threads don't survive a fork, and a child that waits for them hangs.
+    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
+
+
+class TunedShim(PyTorchShim):
+    """A shim that keeps an int8 copy of its module for inference, until the weights change."""
+
+    _model: Any
+    _tuned: tuple[nn.Module, nn.Module] | None = None
+
+    @property
+    def module(self) -> Any:
+        return self._model
+
+    def for_inference(self, *, tuned: bool) -> Any:
+        if not tuned or self.device.type != "cpu":
+            return self._model.eval()
+        if self._tuned is None or self._tuned[0] is not self._model:
+            self._tuned = self._model, quantized(self._model)
+        return self._tuned[1]
+
+    def rate_scale(self, name: str) -> float:
+        """The factor on the learning rate of one parameter."""
+        return 1.0
+
+    def finish_update(self, optimizer: Optimizer) -> None:
+        self._tuned = None
+        if self._model is None:
+            return
+        if optimizer.grad_clip:  # over all weights; Thinc clips each tensor on its own
+            nn.utils.clip_grad_norm_(self._model.parameters(), optimizer.grad_clip)
+        for name, parameter in self._model.named_parameters():
+            if parameter.grad is not None:
+                arrays: list[Any] = [torch2xp(parameter.data), torch2xp(parameter.grad)]
+                updated, _ = optimizer((self.id, name), *arrays, lr_scale=self.rate_scale(name))
+                if updated is not arrays[0]:
+                    arrays[0][...] = updated
+                parameter.grad = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "_tuned": None}
+
+
+class NetworkShim(TunedShim):
+    """Holds no network until one is built from training data or loaded."""
+
+    def __init__(self) -> None:
+        super().__init__(None)
+
+    def hold(self, network: nn.Module) -> None:
+        self._model = network.to(get_torch_default_device())
+
+    def to_bytes(self) -> bytes:
+        return b"" if self._model is None else dump_network(self._model)
+
+    def from_bytes(self, bytes_data: bytes) -> "NetworkShim":
+        if bytes_data:
+            self.hold(load_network(bytes_data))
+        return self
+
+
+def no_backprop(gradient: Any) -> None:
+    """The callback of a forward pass that does not train."""
+
+
+Backprop = Callable[[Any], Any]

@@ -1,0 +1,1 @@
+"""The pipeline components: Doc in, arrays, Doc out."""

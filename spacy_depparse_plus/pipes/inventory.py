@@ -1,0 +1,83 @@
+"""Collects from training data what a network will be able to predict."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+
+from spacy.tokens import Doc
+
+from ..corpus.words import WordTable, read_words
+from ..lang.german import CONTRACTIONS
+from ..lang.spelling import fold, normalise
+from ..lang.splitting import MAX_ENDING, SPLITS
+from ..nn.spec import Inventory
+
+# The key in a reference Doc's `user_data` that names a related treebank. Their trees are
+# learned under an embedding of their own; their XPOS, often another tag set, is not learned.
+TREEBANK = "treebank"
+MAIN = ""
+# A bundle that only related treebanks have must be this frequent to be worth its cost.
+_RELATED_MINIMUM = 5
+_HYPHENATED = re.compile(r"\w-(?=\w)")
+
+
+def treebank_of(doc: Doc) -> str:
+    return doc.user_data.get(TREEBANK, MAIN)
+
+
+def bundles_of(table: WordTable) -> list[str]:
+    pairs = zip(table.upos, table.feats, strict=True)
+    return [f"{upos}|{feats}" if feats else upos for upos, feats in pairs]
+
+
+def collect_inventory(references: Iterable[Doc], lang: str) -> Inventory:
+    deprels: set[str] = set()
+    tags, treebanks = {""}, {MAIN}
+    bundles: Counter[str] = Counter()
+    surfaces: Counter[str] = Counter()
+    multiwords: Counter[tuple[str, ...]] = Counter()
+    cut_hyphens = kept_hyphens = 0
+    for doc in references:
+        table, treebank = read_words(doc), treebank_of(doc)
+        treebanks.add(treebank)
+        deprels.update(table.deprel)
+        bundles.update(bundles_of(table))
+        joints = len(_HYPHENATED.findall(doc.text))
+        kept = sum(len(_HYPHENATED.findall(form)) for form in table.surface if "-" in form)
+        cut_hyphens, kept_hyphens = cut_hyphens + joints - kept, kept_hyphens + kept
+        if treebank == MAIN:
+            bundles.update(dict.fromkeys(bundles_of(table), _RELATED_MINIMUM))
+            tags.update(table.xpos)
+            surfaces.update(fold(normalise(text), lang) for text in table.surface)
+            multiwords.update(_multiword_tokens(table, lang))
+    contractions, endings = {}, {}
+    for (surface, *words), count in reversed(multiwords.most_common()):
+        ending = "".join(words[1:])
+        if surface != words[0] + ending:
+            if count > 1 and 2 * count > surfaces[surface]:
+                contractions[surface] = words
+        elif len(ending) <= MAX_ENDING:
+            endings[ending] = [len(word) for word in words[1:]]
+    if lang == "de" and any(surface in CONTRACTIONS for surface, *_ in multiwords):
+        contractions |= CONTRACTIONS
+    return Inventory(
+        deprels=sorted(deprels - {"", "root"}),
+        bundles=sorted(name for name, n in bundles.items() if name and n >= _RELATED_MINIMUM)
+        or [""],
+        tags=sorted(tags),
+        treebanks=sorted(treebanks),
+        contractions=contractions,
+        endings=endings,
+        hyphens=cut_hyphens > 2 * kept_hyphens,
+        splits=SPLITS,
+    )
+
+
+def _multiword_tokens(table: WordTable, lang: str) -> Iterator[tuple[str, ...]]:
+    """Each one's surface, then its words, all folded."""
+    openers = [i for i, surface in enumerate(table.surface) if surface]
+    for first, end in pairwise([*openers, len(table.form)]):
+        if end > first + 1:
+            texts = table.surface[first], *table.form[first:end]
+            yield tuple(fold(normalise(text), lang) for text in texts)

@@ -1,0 +1,31 @@
+"""A network's labels as keys of a vocab."""
+
+import numpy as np
+from spacy.parts_of_speech import IDS as POS_IDS
+from spacy.vocab import Vocab
+
+from ..corpus.annotate import Keys
+from ..nn.parser import Analysis
+from ..nn.spec import Inventory
+
+
+class LabelKeys:
+    def __init__(self, inventory: Inventory, vocab: Vocab) -> None:
+        def added(labels: list[str]) -> Keys:
+            # Not transient, so that they outlive a `memory_zone`.
+            keys = [vocab.strings.add(x, allow_transient=False) for x in labels]  # type: ignore[call-arg]
+            return np.array(keys, np.uint64)
+
+        self.vocab = vocab
+        self._tags, self._deprels = added(inventory.tags), added([*inventory.deprels, "ROOT"])
+        self._bundles = np.zeros((len(inventory.bundles), 2), np.uint64)
+        for i, bundle in enumerate(inventory.bundles):
+            upos, _, feats = bundle.partition("|")
+            self._bundles[i] = POS_IDS[upos], vocab.morphology.add(feats) if upos else 0
+
+    def of(self, analysis: Analysis) -> Keys:
+        """(words, 4): POS, TAG, MORPH and DEP"""
+        is_root = analysis.heads == np.arange(len(analysis.heads))
+        pos, morph = self._bundles[analysis.bundles].T
+        deprels = self._deprels[np.where(is_root, -1, analysis.deprels)]
+        return np.stack([pos, self._tags[analysis.tags], morph, deprels], 1)

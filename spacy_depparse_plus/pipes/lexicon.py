@@ -1,0 +1,116 @@
+"""A bounded cache of all that depends on a word type alone."""
+
+from collections.abc import Callable, Sequence
+from itertools import repeat
+
+import numpy as np
+import torch
+from spacy.strings import StringStore, hash_string  # type: ignore[attr-defined]
+from torch import Tensor, nn
+
+from ..corpus.words import canonical
+from ..lang.spelling import extent, fold, normalise
+from ..lang.splitting import Part, Splitter, retokenize
+from ..nn.hashing import FEATURES, MAX_CHARS, hash_spellings
+from ..trees.arrays import Ints
+
+MAX_TYPES = 100_000
+
+# Columns of `Lexicon.facts`: normalised length, line breaks, whether a type is in
+# `pieces`, and whether a convention settles its split, as for a contraction.
+LENGTH, BREAKS, HAS_PIECES, IS_SETTLED = range(4)
+
+
+class Lexicon:
+    """Numbers word types, and keeps their spellings, hashes and vectors by that number."""
+
+    def __init__(self, splitter: Splitter) -> None:
+        self.splitter = splitter
+        self._types: dict[int, int] = {}
+        self.texts: list[str] = []
+        self.spellings: list[str] = []
+        self.pieces: dict[int, list[Part]] = {}
+        self.contractions: dict[int, list[Part]] = {}
+        self.facts = np.zeros((0, 4), np.int64)
+        self.hashes = np.zeros((0, FEATURES), np.int32)
+        self._vectors: dict[nn.Module, tuple[Tensor, int]] = {}
+
+    @property
+    def is_full(self) -> bool:
+        return len(self.texts) > MAX_TYPES
+
+    def of_tokens(self, orths: list[int], strings: StringStore) -> Ints:
+        return self._look_up(orths, strings.__getitem__)
+
+    def of_texts(self, texts: Sequence[str]) -> Ints:
+        keys = list(map(hash_string, texts))
+        return self._look_up(keys, dict(zip(keys, texts, strict=True)).__getitem__)
+
+    def vectors(self, embedding: nn.Module, device: torch.device) -> Tensor:
+        """(at least types, width). Only the types that are new get embedded."""
+        table, done = self._vectors.get(embedding, (None, 0))
+        count = len(self.texts)
+        if table is None or done < count:
+            fresh = embedding(torch.from_numpy(self.hashes[done:count]).to(device))
+            if table is None or len(table) < count:
+                earlier, table = table, fresh.new_empty(len(self.hashes), fresh.shape[1])
+                if earlier is not None:
+                    table[:done] = earlier[:done]
+            table[done:count] = fresh
+            self._vectors[embedding] = table, count
+        return table
+
+    def forget_vectors(self) -> None:
+        self._vectors.clear()
+
+    def _look_up(self, keys: list[int], text_of: Callable[[int], str]) -> Ints:
+        types = np.fromiter(map(self._types.get, keys, repeat(-1)), np.int64, len(keys))
+        missing = (types < 0).nonzero()[0]
+        if len(missing):
+            keys = [keys[i] for i in missing.tolist()]
+            new, first = dict.fromkeys(keys), len(self.texts)
+            self._add(list(map(text_of, new)))
+            self._types.update(zip(new, range(first, len(self.texts)), strict=True))
+            types[missing] = [self._types[key] for key in keys]
+        return types
+
+    def _add(self, texts: list[str]) -> None:
+        lang, first, end = self.splitter.lang, len(self.texts), len(self.texts) + len(texts)
+        if end > len(self.hashes):
+            self.facts, self.hashes = (_grown(a, 2 * end) for a in (self.facts, self.hashes))
+        facts = self.facts[first:end]
+        spellings = list(map(normalise, texts))
+        facts[:] = 0
+        facts[:, LENGTH] = list(map(extent, spellings))
+        spellings = [text if len(text) <= MAX_CHARS else _shortened(text) for text in spellings]
+        folded = [fold(text, lang)[-MAX_CHARS:] for text in spellings]
+        casings = [text[:1].isupper() + 2 * text[1:].isupper() for text in spellings]
+        self.hashes[first:end] = hash_spellings(folded, casings)
+        contractions, hyphens = self.splitter.contractions, self.splitter.hyphens
+        for i, (text, spelling) in enumerate(zip(texts, spellings, strict=True)):
+            if not spelling:
+                facts[i, BREAKS] = len(f"{text}.".splitlines()) - 1 + text.count("\u2029")
+            elif (
+                text != spelling
+                and len(text) > 1
+                and not text.isalnum()
+                and text != normalise(text)
+            ):
+                if len(pieces := retokenize(text, lang)) > 1:
+                    self.pieces[first + i], facts[i, HAS_PIECES] = pieces, 1
+            if folded[i] in contractions and (words := self.splitter.expand(canonical(text))):
+                self.contractions[first + i], facts[i, IS_SETTLED] = words, 1
+            elif hyphens and "-" in spelling:
+                facts[i, IS_SETTLED] = 1
+        self.texts += texts
+        self.spellings += spellings
+
+
+def _shortened(text: str) -> str:
+    return text[: MAX_CHARS // 2] + text[-MAX_CHARS // 2 :]
+
+
+def _grown(array: np.ndarray, rows: int) -> np.ndarray:
+    grown = np.empty((rows, array.shape[1]), array.dtype)
+    grown[: len(array)] = array
+    return grown
