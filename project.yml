@@ -1,0 +1,252 @@
+title: Train, distil and package parsers
+description: >-
+  Every command starts from an empty folder. The treebanks are downloaded, unless the
+  environment variable DEPPARSE_DATA names a folder that has them. See docs/training.md.
+
+# Override these after the folder, as in: spacy project run train-ud . --vars.treebank fr_gsd
+vars:
+  treebank: cs_cltt # for the *-ud commands
+  config: fast # or thesis, for train-de, train-tr and train-ud
+  steps: 0 # 0 keeps the config's
+  gpu: -1
+  encoder: auto # a transformer's name on huggingface.co, or its folder
+  frozen: "no" # "yes" trains only what stands above the transformer
+  text: auto # a folder of raw text for the teacher
+  words: 2000000 # how many of its words to label; 0 is all
+  work: work # where everything is written
+
+env:
+  data: DEPPARSE_DATA
+
+workflows:
+  bundle-de: [train-de-trf, distil-de, store-de]
+  bundle-tr: [train-tr-trf, distil-tr, store-tr]
+
+commands:
+  - name: train-de
+    help: Train and score a parser for German on gold trees.
+    script:
+      - python -m spacy_depparse_plus workflow prepare de ${vars.work}/corpus/de --data "${env.data}"
+      - python -m spacy_depparse_plus workflow train configs/${vars.config}.cfg ${vars.work}/corpus/de ${vars.work}/training/de-${vars.config} --steps ${vars.steps} --gpu ${vars.gpu}
+      - python -m spacy_depparse_plus workflow score ${vars.work}/training/de-${vars.config}/model-best ${vars.work}/corpus/de/test.conllu --output ${vars.work}/training/de-${vars.config}/scores.json
+    deps:
+      - configs/${vars.config}.cfg
+    outputs:
+      - ${vars.work}/training/de-${vars.config}/model-best
+      - ${vars.work}/training/de-${vars.config}/scores.json
+
+  - name: package-de
+    help: Build a wheel of what train-de made.
+    script:
+      - python -m spacy_depparse_plus workflow package ${vars.work}/training/de-${vars.config} ${vars.work}/corpus/de ${vars.work}/packages/de-${vars.config}
+    deps:
+      - ${vars.work}/training/de-${vars.config}/model-best
+      - ${vars.work}/training/de-${vars.config}/scores.json
+    outputs:
+      - ${vars.work}/packages/de-${vars.config}
+
+  - name: train-de-trf
+    help: Train and score a transformer pipeline for German.
+    script:
+      - python -m spacy_depparse_plus workflow prepare de ${vars.work}/corpus/de --data "${env.data}"
+      - python -m spacy_depparse_plus workflow train configs/transformer.cfg ${vars.work}/corpus/de ${vars.work}/training/de-trf --steps ${vars.steps} --gpu ${vars.gpu} --encoder ${vars.encoder} --frozen ${vars.frozen}
+      - python -m spacy_depparse_plus workflow score ${vars.work}/training/de-trf/model-best ${vars.work}/corpus/de/test.conllu --output ${vars.work}/training/de-trf/scores.json
+    deps:
+      - configs/transformer.cfg
+    outputs:
+      - ${vars.work}/training/de-trf/model-best
+      - ${vars.work}/training/de-trf/scores.json
+
+  - name: package-de-trf
+    help: Build a wheel of what train-de-trf made.
+    script:
+      - python -m spacy_depparse_plus workflow package ${vars.work}/training/de-trf ${vars.work}/corpus/de ${vars.work}/packages/de-trf
+    deps:
+      - ${vars.work}/training/de-trf/model-best
+      - ${vars.work}/training/de-trf/scores.json
+    outputs:
+      - ${vars.work}/packages/de-trf
+
+  - name: distil-de
+    help: Label raw text with what train-de-trf made, and train a fast parser on it.
+    script:
+      - python -m spacy_depparse_plus workflow label ${vars.work}/training/de-trf/model-best ${vars.work}/corpus/de --text "${vars.text}" --words ${vars.words} --gpu ${vars.gpu}
+      - python -m spacy_depparse_plus workflow train configs/student.cfg ${vars.work}/corpus/de ${vars.work}/training/de-student --steps ${vars.steps} --gpu ${vars.gpu}
+      - python -m spacy_depparse_plus workflow score ${vars.work}/training/de-student/model-best ${vars.work}/corpus/de/test.conllu --output ${vars.work}/training/de-student/scores.json
+    deps:
+      - configs/student.cfg
+      - ${vars.work}/training/de-trf/model-best
+    outputs:
+      - ${vars.work}/training/de-student/model-best
+      - ${vars.work}/training/de-student/scores.json
+
+  - name: store-de
+    help: Make what distil-de made the bundled model.
+    script:
+      - python -m spacy_depparse_plus workflow bundle ${vars.work}/training/de-student/model-best ${vars.work}/corpus/de
+    deps:
+      - ${vars.work}/training/de-student/model-best
+    outputs:
+      - spacy_depparse_plus/models/de
+
+  - name: train-tr
+    help: Train and score a parser for Turkish on gold trees.
+    script:
+      - python -m spacy_depparse_plus workflow prepare tr ${vars.work}/corpus/tr --data "${env.data}"
+      - python -m spacy_depparse_plus workflow train configs/${vars.config}.cfg ${vars.work}/corpus/tr ${vars.work}/training/tr-${vars.config} --steps ${vars.steps} --gpu ${vars.gpu}
+      - python -m spacy_depparse_plus workflow score ${vars.work}/training/tr-${vars.config}/model-best ${vars.work}/corpus/tr/test.conllu --output ${vars.work}/training/tr-${vars.config}/scores.json
+    deps:
+      - configs/${vars.config}.cfg
+    outputs:
+      - ${vars.work}/training/tr-${vars.config}/model-best
+      - ${vars.work}/training/tr-${vars.config}/scores.json
+
+  - name: package-tr
+    help: Build a wheel of what train-tr made.
+    script:
+      - python -m spacy_depparse_plus workflow package ${vars.work}/training/tr-${vars.config} ${vars.work}/corpus/tr ${vars.work}/packages/tr-${vars.config}
+    deps:
+      - ${vars.work}/training/tr-${vars.config}/model-best
+      - ${vars.work}/training/tr-${vars.config}/scores.json
+    outputs:
+      - ${vars.work}/packages/tr-${vars.config}
+
+  - name: train-tr-trf
+    help: Train and score a transformer pipeline for Turkish.
+    script:
+      - python -m spacy_depparse_plus workflow prepare tr ${vars.work}/corpus/tr --data "${env.data}"
+      - python -m spacy_depparse_plus workflow train configs/transformer.cfg ${vars.work}/corpus/tr ${vars.work}/training/tr-trf --steps ${vars.steps} --gpu ${vars.gpu} --encoder ${vars.encoder} --frozen ${vars.frozen}
+      - python -m spacy_depparse_plus workflow score ${vars.work}/training/tr-trf/model-best ${vars.work}/corpus/tr/test.conllu --output ${vars.work}/training/tr-trf/scores.json
+    deps:
+      - configs/transformer.cfg
+    outputs:
+      - ${vars.work}/training/tr-trf/model-best
+      - ${vars.work}/training/tr-trf/scores.json
+
+  - name: package-tr-trf
+    help: Build a wheel of what train-tr-trf made.
+    script:
+      - python -m spacy_depparse_plus workflow package ${vars.work}/training/tr-trf ${vars.work}/corpus/tr ${vars.work}/packages/tr-trf
+    deps:
+      - ${vars.work}/training/tr-trf/model-best
+      - ${vars.work}/training/tr-trf/scores.json
+    outputs:
+      - ${vars.work}/packages/tr-trf
+
+  - name: distil-tr
+    help: Label raw text with what train-tr-trf made, and train a fast parser on it.
+    script:
+      - python -m spacy_depparse_plus workflow label ${vars.work}/training/tr-trf/model-best ${vars.work}/corpus/tr --text "${vars.text}" --words ${vars.words} --gpu ${vars.gpu}
+      - python -m spacy_depparse_plus workflow train configs/student.cfg ${vars.work}/corpus/tr ${vars.work}/training/tr-student --steps ${vars.steps} --gpu ${vars.gpu}
+      - python -m spacy_depparse_plus workflow score ${vars.work}/training/tr-student/model-best ${vars.work}/corpus/tr/test.conllu --output ${vars.work}/training/tr-student/scores.json
+    deps:
+      - configs/student.cfg
+      - ${vars.work}/training/tr-trf/model-best
+    outputs:
+      - ${vars.work}/training/tr-student/model-best
+      - ${vars.work}/training/tr-student/scores.json
+
+  - name: store-tr
+    help: Make what distil-tr made the bundled model.
+    script:
+      - python -m spacy_depparse_plus workflow bundle ${vars.work}/training/tr-student/model-best ${vars.work}/corpus/tr
+    deps:
+      - ${vars.work}/training/tr-student/model-best
+    outputs:
+      - spacy_depparse_plus/models/tr
+
+  - name: train-ud
+    help: Train and score a parser for the chosen treebank on gold trees.
+    script:
+      - python -m spacy_depparse_plus workflow prepare ${vars.treebank} ${vars.work}/corpus/${vars.treebank} --data "${env.data}"
+      - python -m spacy_depparse_plus workflow train configs/${vars.config}.cfg ${vars.work}/corpus/${vars.treebank} ${vars.work}/training/${vars.treebank}-${vars.config} --steps ${vars.steps} --gpu ${vars.gpu}
+      - python -m spacy_depparse_plus workflow score ${vars.work}/training/${vars.treebank}-${vars.config}/model-best ${vars.work}/corpus/${vars.treebank}/test.conllu --output ${vars.work}/training/${vars.treebank}-${vars.config}/scores.json
+    deps:
+      - configs/${vars.config}.cfg
+    outputs:
+      - ${vars.work}/training/${vars.treebank}-${vars.config}/model-best
+      - ${vars.work}/training/${vars.treebank}-${vars.config}/scores.json
+
+  - name: package-ud
+    help: Build a wheel of what train-ud made.
+    script:
+      - python -m spacy_depparse_plus workflow package ${vars.work}/training/${vars.treebank}-${vars.config} ${vars.work}/corpus/${vars.treebank} ${vars.work}/packages/${vars.treebank}-${vars.config}
+    deps:
+      - ${vars.work}/training/${vars.treebank}-${vars.config}/model-best
+      - ${vars.work}/training/${vars.treebank}-${vars.config}/scores.json
+    outputs:
+      - ${vars.work}/packages/${vars.treebank}-${vars.config}
+
+  - name: train-ud-trf
+    help: Train and score a transformer pipeline for the chosen treebank.
+    script:
+      - python -m spacy_depparse_plus workflow prepare ${vars.treebank} ${vars.work}/corpus/${vars.treebank} --data "${env.data}"
+      - python -m spacy_depparse_plus workflow train configs/transformer.cfg ${vars.work}/corpus/${vars.treebank} ${vars.work}/training/${vars.treebank}-trf --steps ${vars.steps} --gpu ${vars.gpu} --encoder ${vars.encoder} --frozen ${vars.frozen}
+      - python -m spacy_depparse_plus workflow score ${vars.work}/training/${vars.treebank}-trf/model-best ${vars.work}/corpus/${vars.treebank}/test.conllu --output ${vars.work}/training/${vars.treebank}-trf/scores.json
+    deps:
+      - configs/transformer.cfg
+    outputs:
+      - ${vars.work}/training/${vars.treebank}-trf/model-best
+      - ${vars.work}/training/${vars.treebank}-trf/scores.json
+
+  - name: package-ud-trf
+    help: Build a wheel of what train-ud-trf made.
+    script:
+      - python -m spacy_depparse_plus workflow package ${vars.work}/training/${vars.treebank}-trf ${vars.work}/corpus/${vars.treebank} ${vars.work}/packages/${vars.treebank}-trf
+    deps:
+      - ${vars.work}/training/${vars.treebank}-trf/model-best
+      - ${vars.work}/training/${vars.treebank}-trf/scores.json
+    outputs:
+      - ${vars.work}/packages/${vars.treebank}-trf
+
+  - name: distil-ud
+    help: Label raw text with what train-ud-trf made, and train a fast parser on it.
+    script:
+      - python -m spacy_depparse_plus workflow label ${vars.work}/training/${vars.treebank}-trf/model-best ${vars.work}/corpus/${vars.treebank} --text "${vars.text}" --words ${vars.words} --gpu ${vars.gpu}
+      - python -m spacy_depparse_plus workflow train configs/student.cfg ${vars.work}/corpus/${vars.treebank} ${vars.work}/training/${vars.treebank}-student --steps ${vars.steps} --gpu ${vars.gpu}
+      - python -m spacy_depparse_plus workflow score ${vars.work}/training/${vars.treebank}-student/model-best ${vars.work}/corpus/${vars.treebank}/test.conllu --output ${vars.work}/training/${vars.treebank}-student/scores.json
+    deps:
+      - configs/student.cfg
+      - ${vars.work}/training/${vars.treebank}-trf/model-best
+    outputs:
+      - ${vars.work}/training/${vars.treebank}-student/model-best
+      - ${vars.work}/training/${vars.treebank}-student/scores.json
+
+  - name: train-imst-trf
+    help: Train and score a transformer pipeline on the non-commercial IMST benchmark.
+    script:
+      - python -m spacy_depparse_plus workflow prepare tr_imst ${vars.work}/corpus/tr_imst --data "${env.data}"
+      - python -m spacy_depparse_plus workflow train configs/transformer.cfg ${vars.work}/corpus/tr_imst ${vars.work}/training/tr_imst-trf --steps ${vars.steps} --gpu ${vars.gpu} --encoder ${vars.encoder} --frozen ${vars.frozen}
+      - python -m spacy_depparse_plus workflow score ${vars.work}/training/tr_imst-trf/model-best ${vars.work}/corpus/tr_imst/test.conllu --output ${vars.work}/training/tr_imst-trf/scores.json
+    deps:
+      - configs/transformer.cfg
+    outputs:
+      - ${vars.work}/training/tr_imst-trf/model-best
+      - ${vars.work}/training/tr_imst-trf/scores.json
+
+  - name: smoke
+    help: Train and score for a few seconds on the samples in assets/, offline.
+    script:
+      - python -m spacy_depparse_plus workflow prepare de_sample ${vars.work}/corpus/de_sample --data assets
+      - python -m spacy_depparse_plus workflow train configs/fast.cfg ${vars.work}/corpus/de_sample ${vars.work}/training/de_sample-fast --steps 30 --training.eval_frequency 30
+      - python -m spacy_depparse_plus workflow score ${vars.work}/training/de_sample-fast/model-best ${vars.work}/corpus/de_sample/test.conllu --output ${vars.work}/training/de_sample-fast/scores.json
+    deps:
+      - assets/ud/de_sample
+    outputs:
+      - ${vars.work}/training/de_sample-fast/model-best
+      - ${vars.work}/training/de_sample-fast/scores.json
+
+  - name: compare
+    help: Score and time the pipelines trained so far against spaCy and UDPipe 1, and plot them.
+    script:
+      - python -m spacy_depparse_plus workflow peers ${vars.work}/corpus/de ${vars.work}/training
+      - python -m spacy_depparse_plus workflow compare ${vars.work}/corpus/de ${vars.work}/training ${vars.work}/compared-de.json
+      - python -m spacy_depparse_plus workflow peers ${vars.work}/corpus/tr ${vars.work}/training
+      - python -m spacy_depparse_plus workflow compare ${vars.work}/corpus/tr ${vars.work}/training ${vars.work}/compared-tr.json
+      - python -m spacy_depparse_plus workflow plot ${vars.work}/compared-de.json ${vars.work}/compared-tr.json docs/accuracy-speed.png
+    deps:
+      - ${vars.work}/corpus/de
+      - ${vars.work}/corpus/tr
+    outputs:
+      - docs/accuracy-speed.png
+    no_skip: true

@@ -1,0 +1,29 @@
+"""The `depparse-plus` command."""
+
+import os
+import sys
+
+import typer
+
+from . import benchmark, evaluate, parse, workflow
+
+app = typer.Typer(
+    help="Dependency parsing of German and Turkish with spaCy.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.command()(parse.parse)
+app.command()(evaluate.evaluate)
+app.command()(benchmark.benchmark)
+app.add_typer(workflow.app, name="workflow")
+
+
+def main() -> None:
+    try:
+        app(prog_name="depparse-plus")
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the exit flush fails
+        sys.exit(1)
+    except (ValueError, OSError, ImportError, EOFError) as error:
+        sys.exit(f"error: {error}")

@@ -1,0 +1,71 @@
+"""`depparse-plus benchmark`"""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from spacy.language import Language
+
+from ..evaluation import benchmark as timing
+from ..evaluation.peers import SPACY_MODEL, SPACY_PIPES, installed_spacy, train_spacy
+from ..training.raw import interleaved, local_sources
+from ..training.sources import local_data
+from .options import Lang, Model, Pipes, load_pipeline
+
+
+def benchmark(
+    lang: Lang = None,
+    model: Model = None,
+    pipes: Pipes = None,
+    text: Annotated[
+        Path | None, typer.Option(help="A file with a sentence on each line, or a folder of them.")
+    ] = None,
+    words: Annotated[int, typer.Option(min=100, help="In each of three rounds.")] = 50_000,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+) -> None:
+    """Time a pipeline against spaCy's own parser pipeline, on one thread."""
+
+    def loaded() -> Language:
+        nlp = load_pipeline(lang, model, pipes)
+        nlp("A")  # weights are read on first use
+        return nlp
+
+    loading, nlp = timing.cpu_seconds(loaded)
+    lines, source = benchmark_lines(nlp.lang, text, words)
+    workload = timing.Workload.of(lines, words=words)
+    peer, peer_name = spacy_peer(nlp, workload)
+    speeds = {}
+    for name, through, rounds in [
+        ("nlp.pipe, paragraphs", timing.through_pipe, workload.paragraphs),
+        ("nlp(text), sentences", timing.through_calls, workload.sentences),
+    ]:
+        speeds[name] = timing.compare(through(nlp), through(peer), rounds)
+    if as_json:
+        results = {name: speed._asdict() for name, speed in speeds.items()}
+        print(json.dumps({"text": source, "peer": peer_name, "loading": loading, **results}))
+        return
+    print(f"Text: {source}\nPeer: {peer_name}\nLoading and first call: {loading:.2f} s\n")
+    print(f"{'Tokens per CPU second':<24}{'ours':>10}{'spaCy':>10}{'ratio':>8}")
+    for name, speed in speeds.items():
+        print(f"{name:<24}{speed.ours:>10,.0f}{speed.peer:>10,.0f}{speed.ratio:>7.2f}x")
+
+
+def benchmark_lines(lang: str, text: Path | None, words: int) -> tuple[list[str], str]:
+    """The sentences, and where they come from."""
+    if text is None and (data := local_data()) and (data / "raw" / lang).is_dir():
+        text = data / "raw" / lang
+    if text is None:
+        return timing.made_up_lines(lang, words // 2), "made up; give --text FILE to time your own"
+    return interleaved(local_sources(text)), str(text)
+
+
+def spacy_peer(nlp: Language, workload: timing.Workload) -> tuple[Language, str]:
+    """The peer and its description. Both pipelines are warm afterwards."""
+    docs = list(nlp.pipe(workload.warm_up))
+    peer, name = installed_spacy(), f"{SPACY_MODEL} ({', '.join(SPACY_PIPES)})"
+    if peer is None:
+        peer = train_spacy(nlp.lang or "xx", docs, steps=20)
+        name = f"spaCy's efficiency config, trained briefly, as {SPACY_MODEL} is not installed"
+    timing.through_pipe(peer)(workload.warm_up)
+    return peer, name

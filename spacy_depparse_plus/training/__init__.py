@@ -1,0 +1,1 @@
+"""Corpora, the optimizer and the steps of the training workflows."""

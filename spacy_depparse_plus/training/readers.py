@@ -1,0 +1,142 @@
+"""Corpus readers for `spacy train`."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+from random import Random
+from typing import TypeVar
+
+from spacy.language import Language
+from spacy.training import Example
+from spacy.util import minibatch, registry
+
+from ..corpus.conllu import HEAD, Sentence, read_sentences
+from ..corpus.text import InputError
+from ..corpus.to_docs import sentences_to_doc
+from ..pipes.inventory import MAIN, TREEBANK
+from .augment import augment, with_whole_compounds
+
+T = TypeVar("T")
+Reader = Callable[[Language], Iterable[Example]]
+
+# The share of paragraphs whose hyphenated compounds are given as single words.
+_WHOLE_COMPOUNDS = 0.1
+_OPEN_SHARDS = 16
+
+
+@registry.readers("depparse_plus.Conllu.v1")
+def create_conllu_reader(
+    path: Path | None,
+    *,
+    related: Path | None = None,
+    sentences: int = 5,
+    gold_words: bool = False,
+) -> Reader:
+    """Reads CoNLL-U once and in order, as paragraphs.
+
+    path: a file, or a folder of them.
+    related: a folder with a file for each treebank of another convention.
+    sentences: in each paragraph.
+    gold_words: give the pipeline the words and sentences, in place of raw text.
+    """
+
+    def read(nlp: Language) -> Iterator[Example]:
+        sources = [(MAIN, file) for file in _files(path)] + _related(related)
+        for treebank, file in sources:
+            for paragraph in minibatch(_trees(file), sentences):
+                yield _example(nlp, paragraph, treebank, gold_words)
+
+    return read
+
+
+@registry.readers("depparse_plus.Mixture.v1")
+def create_mixture_reader(
+    path: Path | None,
+    *,
+    related: Path | None = None,
+    related_share: float = 0.5,
+    silver: Path | None = None,
+    silver_share: float = 0.9,
+    augmented: bool = True,
+    seed: int = 0,
+) -> Reader:
+    """Draws shuffled paragraphs without end. Set `training.max_epochs` to -1.
+
+    path, related: as for depparse_plus.Conllu.v1.
+    related_share: of the gold paragraphs.
+    silver: a folder of model-labelled shards. Only a few are in memory at a time.
+    silver_share: of all paragraphs.
+    augmented: also drop final stops, and change case, quotes and spacing.
+    """
+
+    def read(nlp: Language) -> Iterator[Example]:
+        random = Random(seed)
+        others = {name: list(_trees(file)) for name, file in _related(related)}
+        total = sum(map(len, others.values()))
+        gold = 1 - silver_share if silver else 1.0
+        main = [sentence for file in _files(path) for sentence in _trees(file)]
+        streams = [(MAIN, _shuffled(main, random))]
+        shares = [gold * (1 - related_share if others else 1)]
+        for name, trees in others.items():
+            streams.append((name, _shuffled(trees, random)))
+            shares.append(gold * related_share * len(trees) / total)
+        if silver:
+            streams.append((MAIN, _shuffled_shards(_files(silver), random)))
+            shares.append(silver_share)
+        while True:
+            [(treebank, stream)] = random.choices(streams, shares)
+            paragraph = list(islice(stream, random.randint(1, 6)))
+            gold_words = False
+            if augmented:
+                if random.random() < _WHOLE_COMPOUNDS:
+                    paragraph, gold_words = list(map(with_whole_compounds, paragraph)), True
+                paragraph = augment(paragraph, nlp.lang or "", random)
+            yield _example(nlp, paragraph, treebank, gold_words)
+
+    return read
+
+
+def _files(path: Path | None) -> list[Path]:
+    if path is None:
+        raise ValueError("The corpus has no path. Set it, as in: --paths.train train.conllu")
+    found = sorted(Path(path).glob("*.conllu*")) if Path(path).is_dir() else [Path(path)]
+    if not found:
+        raise ValueError(f"{path} holds no *.conllu files.")
+    return found
+
+
+def _related(folder: Path | None) -> list[tuple[str, Path]]:
+    if folder is None or (Path(folder).is_dir() and not any(Path(folder).iterdir())):
+        return []
+    return [(file.name.partition(".conllu")[0], file) for file in _files(folder)]
+
+
+def _trees(file: Path) -> Iterator[Sentence]:
+    sentence = None
+    for sentence in read_sentences(file):
+        if sum(row[HEAD] == "0" for row in sentence.rows) > 1:
+            raise InputError(file, sentence.line, "the sentence has more than one root")
+        yield sentence
+    if sentence is None:
+        raise InputError(file, 1, "the file has no sentences")
+
+
+def _shuffled(items: list[T], random: Random) -> Iterator[T]:
+    while True:
+        yield from random.sample(items, len(items))
+
+
+def _shuffled_shards(files: list[Path], random: Random) -> Iterator[Sentence]:
+    for group in minibatch(_shuffled(files, random), min(len(files), _OPEN_SHARDS)):
+        # As text, so that the garbage collector does not walk millions of rows.
+        texts = [str(sentence) for file in group for sentence in _trees(file)]
+        for text in random.sample(texts, len(texts)):
+            yield Sentence([], [row.split("\t") for row in text.split("\n") if row[:1].isdigit()])
+
+
+def _example(nlp: Language, paragraph: list[Sentence], treebank: str, gold_words: bool) -> Example:
+    reference = sentences_to_doc(paragraph, nlp.vocab)
+    reference.user_data[TREEBANK] = treebank
+    if gold_words:
+        return Example(sentences_to_doc([s.bare() for s in paragraph], nlp.vocab), reference)
+    return Example(nlp.make_doc(reference.text), reference)

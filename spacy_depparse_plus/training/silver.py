@@ -1,0 +1,68 @@
+"""A teacher labels raw text, in shards that survive an interruption."""
+
+import gzip
+import hashlib
+from collections.abc import Iterable
+from pathlib import Path
+
+import spacy
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.util import minibatch
+from tqdm import tqdm
+
+from ..corpus.conllu import FORM, read_sentences
+from ..corpus.from_docs import to_conllu
+from ..pipes.base import WEIGHTS
+from ..pipes.segmentation import MAX_RUN
+
+SHARD_LINES = 2000
+# A line with more tokens is a paragraph, whose sentences the teacher finds.
+_SENTENCE_TOKENS = MAX_RUN // 2
+
+
+def without_held_out(lines: list[str], treebanks: Iterable[Path]) -> list[str]:
+    """Drop the lines that are a sentence of the given CoNLL-U files, whatever their spacing."""
+    held_out = {
+        "".join(token[FORM] for token, _ in sentence.tokens()).replace(" ", "")
+        for path in treebanks
+        for sentence in read_sentences(path)
+    }
+    return [line for line in lines if "".join(line.split()) not in held_out]
+
+
+def label(teacher: Path, lines: list[str], folder: Path, *, words: int) -> None:
+    """Label lines until about `words` words are done, or all of them for 0.
+
+    A shard is named after its text and its teacher, so a run resumes where one stopped.
+    """
+    nlp = spacy.load(teacher)
+    weights = hashlib.sha256(b"".join(p.read_bytes() for p in sorted(teacher.glob(f"*/{WEIGHTS}"))))
+    shards, done = {}, 0
+    for number, shard in enumerate(minibatch(lines, SHARD_LINES)):
+        digest = hashlib.sha256(weights.digest() + "\n".join(shard).encode()).hexdigest()
+        shards[folder / f"{number:05}-{digest[:12]}.conllu.gz"] = shard, not words or done < words
+        done += sum(len(line.split()) for line in shard)
+    if foreign := set(folder.glob("*.conllu.gz")) - set(shards):
+        raise ValueError(
+            f"{folder} holds {len(foreign)} shards from another teacher or text. Move them away."
+        )
+    folder.mkdir(parents=True, exist_ok=True)
+    missing = [path for path, (_, wanted) in shards.items() if wanted and not path.exists()]
+    for path in tqdm(missing, unit="shard", disable=None):
+        docs = nlp.pipe(_line_doc(nlp, line) for line in shards[path][0])
+        text = f"# Model-labelled.\n{to_conllu(docs)}"
+        unfinished = folder / f"{path.name.partition('.')[0]}.unfinished"
+        unfinished.write_bytes(gzip.compress(text.encode(), 3))
+        unfinished.replace(path)
+
+
+def _line_doc(nlp: Language, line: str) -> Doc:
+    """Most lines are one sentence, which tells the student more than the teacher knows."""
+    doc = nlp.make_doc(line)
+    if len(doc) <= _SENTENCE_TOKENS:
+        for token in doc[1:]:
+            # A stop after a short word may belong to an abbreviation.
+            may_start = token.i > 1 and token.nbor(-1).text in ".!?" and len(token.nbor(-2)) > 4
+            token.is_sent_start = None if may_start else False
+    return doc

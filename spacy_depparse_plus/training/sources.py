@@ -1,0 +1,96 @@
+"""Public data: from the folder that DEPPARSE_DATA names, or else from its git repository."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+from typing import NamedTuple
+
+from spacy.util import get_lang_class
+
+UD_RELEASE = "r2.17"
+SPLITS = ("train", "dev", "test")
+_HOST = "https://github.com"
+
+
+class Treebank(NamedTuple):
+    repository: str
+    revision: str
+    license: str
+
+
+# A commit's hash is a checksum of all its files, which git verifies.
+TREEBANKS = {
+    name: Treebank(f"UniversalDependencies/UD_{repository}", revision, f"CC {terms}")
+    for name, repository, revision, terms in [
+        ("de_gsd", "German-GSD", "297fcf350481058d0737a27f0f8fd03b2eadd67a", "BY-SA 4.0"),
+        ("de_pud", "German-PUD", "ff80846ae60a0a70fc4d6251ef73e6a483a620ee", "BY-SA 3.0"),
+        ("tr_boun", "Turkish-BOUN", "f828b02872123a8dfb336584eab0767c4e55c5f9", "BY-SA 4.0"),
+        (
+            "tr_framenet",
+            "Turkish-FrameNet",
+            "14ac9b71161bb2d278191f3e6e4085900fed4956",
+            "BY-SA 4.0",
+        ),
+        ("tr_gb", "Turkish-GB", "0ad40b37e55a65a9956480d945b43687aaec6a14", "BY-SA 4.0"),
+        ("tr_kenet", "Turkish-Kenet", "acefbad96d2771a24890e72634cdb8f191c70298", "BY-SA 4.0"),
+        ("tr_penn", "Turkish-Penn", "f5a36318700c1d00e560cf5bd04aa9f841bba1a9", "BY-SA 4.0"),
+        ("tr_imst", "Turkish-IMST", "bcd48daa9957794a9137d85a4e2a115cdcdd4b1a", "BY-NC-SA 4.0"),
+        ("tr_imst_r2.2", "Turkish-IMST", "7407abac2a6ec3231726a4af9f4ecf8e040139b8", "BY-NC-SA"),
+        ("cs_cltt", "Czech-CLTT", "a0cfb23c6c2161f6e7712e1009c35e9a87448b3f", "BY-SA 4.0"),
+        ("en_ewt", "English-EWT", "15d613d8447b3478787d4c278730a1e48a945efb", "BY-SA 4.0"),
+    ]
+}
+
+
+def local_data() -> Path | None:
+    folder = os.environ.get("DEPPARSE_DATA")
+    return Path(folder) if folder else None
+
+
+def language_of(treebank: str) -> str:
+    """spaCy's code for the language of a name like `cs_cltt`; `xx` where it has none."""
+    code = treebank.partition("_")[0]
+    try:
+        return get_lang_class(code).lang or "xx"
+    except ImportError:
+        return "xx"
+
+
+def describe(name: str) -> Treebank:
+    if name in TREEBANKS:
+        return TREEBANKS[name]
+    # GitHub ignores case, so `fr_gsd` finds UD_French-GSD.
+    language, corpus = get_lang_class(language_of(name)).__name__, name.partition("_")[2]
+    repository = f"UniversalDependencies/UD_{language}-{corpus}"
+    return Treebank(repository, UD_RELEASE, f"that of the treebank {name}")
+
+
+def treebank_files(name: str, downloads: Path, data: Path | None) -> dict[str, list[Path]]:
+    """The files of each split. Large treebanks cut their training set into several."""
+    folder = data / "ud" / name if data else fetch(*describe(name)[:2], downloads)
+    files = {split: sorted(folder.glob(f"*{split}*.conllu")) for split in SPLITS}
+    if not any(files.values()):
+        raise ValueError(f"{folder} holds no train.conllu, dev.conllu or test.conllu.")
+    return files
+
+
+def fetch(repository: str, revision: str, downloads: Path) -> Path:
+    """Check out one revision of a repository on GitHub, once."""
+    folder = downloads / f"{repository.replace('/', '-')}-{revision[:12]}"
+    if not folder.is_dir():
+        unfinished = folder.with_name(f"{folder.name}.unfinished")
+        shutil.rmtree(unfinished, ignore_errors=True)
+        unfinished.mkdir(parents=True)
+        git = ["git", "-C", str(unfinished), "-c", "fetch.fsckObjects=true"]
+        url = f"{_HOST}/{repository}"
+        for step in ["init"], ["fetch", "--depth=1", url, revision], ["checkout", "FETCH_HEAD"]:
+            environment = {**os.environ, "GIT_TERMINAL_PROMPT": "0"}
+            result = subprocess.run([*git, *step], capture_output=True, text=True, env=environment)
+            if result.returncode:
+                raise ValueError(
+                    f"Could not fetch {url} at {revision}: {result.stderr.strip()}\n"
+                    "To use files that you have, set DEPPARSE_DATA (see docs/training.md)."
+                )
+        unfinished.rename(folder)
+    return folder
