@@ -12,7 +12,7 @@ vars:
   encoder: auto # a transformer's name on huggingface.co, or its folder
   frozen: "no" # "yes" trains only what stands above the transformer
   text: auto # a folder of raw text for the teacher
-  words: 2000000 # how many of its words to label; 0 is all
+  words: 2750000 # how many of its words to label; 0 is all
   work: work # where everything is written
 
 env:

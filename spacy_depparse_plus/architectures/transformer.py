@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+import srsly
 import torch
 from spacy.util import registry
 from thinc.api import Model, torch2xp, xp2torch
@@ -36,6 +37,13 @@ class TransformerShim(TunedShim, HFShim):
     def fetch(self, name: str) -> None:
         self._hfmodel = huggingface_from_pretrained(name, {"use_fast": True}, {})
         self._model = self._hfmodel.transformer
+
+    def from_bytes(self, bytes_data: bytes) -> "TransformerShim":
+        stored: Any = srsly.msgpack_loads(bytes_data)
+        if stored["state"] and stored["state"][:2] == b"PK":  # HFShim would unpickle it
+            raise ValueError("The transformer's weights are a pickle. Only safetensors are loaded.")
+        del stored
+        return HFShim.from_bytes(self, bytes_data)
 
     def rate_scale(self, name: str) -> float:
         layer = re.search(r"\.(\d+)\.", name)

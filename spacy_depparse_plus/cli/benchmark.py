@@ -22,12 +22,13 @@ def benchmark(
         Path | None, typer.Option(help="A file with a sentence on each line, or a folder of them.")
     ] = None,
     words: Annotated[int, typer.Option(min=100, help="In each of three rounds.")] = 50_000,
+    tuned: Annotated[bool, typer.Option(help="Use the int8 path.")] = True,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Time a pipeline against spaCy's own parser pipeline, on one thread."""
 
     def loaded() -> Language:
-        nlp = load_pipeline(lang, model, pipes)
+        nlp = load_pipeline(lang, model, pipes, tuned=tuned)
         nlp("A")  # weights are read on first use
         return nlp
 

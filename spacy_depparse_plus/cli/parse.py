@@ -1,5 +1,6 @@
 """`depparse-plus parse`"""
 
+import re
 import sys
 from collections.abc import Iterator
 from enum import Enum
@@ -22,6 +23,7 @@ from .output import open_output
 
 # spaCy's own limit guards the memory of its parser. Ours takes about 100 bytes a character.
 MAX_PARAGRAPH = 20_000_000
+_FIRST_ROW = re.compile(r"^1(\t[^\t\n]+){9}$", re.MULTILINE)
 
 
 class Format(str, Enum):
@@ -47,14 +49,13 @@ def parse(
     """Parse a file and write CoNLL-U. CoNLL-U input keeps its sentences and words."""
     nlp = load_pipeline(lang, model, pipes, **({"overwrite": True} if overwrite_tags else {}))
     nlp.max_length = MAX_PARAGRAPH
-    if input_format is None:
-        is_conllu = file.lower().removesuffix(".gz").endswith((".conllu", ".conllup"))
-        input_format = Format.conllu if is_conllu else Format.text
+    if input_format is None and file.lower().removesuffix(".gz").endswith((".conllu", ".conllup")):
+        input_format = Format.conllu
     faults: list[InputError] = []
     inputs: Iterator[str | Doc] = (
         _sentences(file, encoding, nlp)
         if input_format is Format.conllu
-        else _paragraphs(file, encoding, faults)
+        else _paragraphs(file, encoding, faults, is_text=input_format is Format.text)
     )
     failure: list[Exception] = []
     ids = count(1)
@@ -86,8 +87,14 @@ def _sentences(file: str, encoding: str, nlp: Language) -> Iterator[Doc]:
         yield sentences_to_doc([sentence], nlp.vocab)
 
 
-def _paragraphs(file: str, encoding: str, faults: list[InputError]) -> Iterator[str]:
+def _paragraphs(
+    file: str, encoding: str, faults: list[InputError], *, is_text: bool
+) -> Iterator[str]:
     for text, line in read_paragraphs(file, encoding):
+        if line == 1 and not is_text and _FIRST_ROW.search(text):
+            raise InputError(
+                file, line, "this looks like CoNLL-U. Give --input-format conllu or text."
+            )
         try:
             check_decoded(text, file, line)
             if len(text) > MAX_PARAGRAPH:

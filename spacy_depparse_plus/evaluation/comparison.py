@@ -13,7 +13,7 @@ from ..pipes.base import bundled_factories
 from . import benchmark, peers
 from .official import paragraphs_of, score_conllu, score_pipeline
 
-_SPACY_STEPS = 4000
+_SPACY_STEPS = 3000
 # Words in a round of timing, fewer for the slow systems.
 _FAST_WORDS, _SLOW_WORDS = 50_000, 5_000
 

@@ -11,6 +11,7 @@ from spacy.language import Language
 
 from .german import NOT_CONTRACTED
 from .spelling import fold, normalise, upper, visible
+from .turkish import is_plain_verb
 
 # A split's number. ENDING + n makes words of the last n characters.
 KEEP, LAST_MARK, HYPHENS = range(3)
@@ -38,6 +39,7 @@ class Splitter(NamedTuple):
     contractions: dict[str, list[str]]
     endings: dict[str, list[int]]
     hyphens: bool
+    verb_stems: set[str]
 
     def expand(self, text: str) -> list[Part] | None:
         """The words of a contraction, in the token's case."""
@@ -70,6 +72,8 @@ class Splitter(NamedTuple):
         shown, size = visible(text), split - ENDING
         lengths = self.endings.get(fold(normalise(shown[-size:]), self.lang))
         if lengths is None or sum(lengths) != size or size >= len(shown) or " " in shown:
+            return None
+        if is_plain_verb(normalise(shown[:-size]), shown[-size:], self.verb_stems):
             return None
         return _multiword(text, _cut(shown, [*accumulate([len(shown) - size, *lengths])]))
 

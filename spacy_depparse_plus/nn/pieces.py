@@ -17,7 +17,7 @@ _PACKED_WIDTH = 64
 
 
 def encode_words(
-    transformer: nn.Module, tokenizer: Any, words: Sequence[str], bounds: Ints, *, window: int
+    transformer: Any, tokenizer: Any, words: Sequence[str], bounds: Ints, *, window: int
 ) -> Tensor:
     """The mean of each word's first and last piece, read in the context of its sentence.
 
@@ -37,7 +37,7 @@ def encode_words(
             cell_of_piece[own:end] = np.arange(own, end) - start + len(ids) + 1
             ids += [opening, *pieces[start:end], closing]
             starts.append(len(ids))
-    packable = transformer.training and transformer.config.model_type in _PACKABLE  # type: ignore[union-attr]
+    packable = transformer.training and transformer.config.model_type in _PACKABLE
     states = (_run_packed if packable else _run)(transformer, np.array(ids), np.array(starts))
     ends = cell_of_piece[np.stack([word_bounds[:-1], word_bounds[1:] - 1])]
     return states[torch.as_tensor(ends, device=states.device)].mean(0)

@@ -1,6 +1,6 @@
 """Everything but the weights that it takes to rebuild a network. Stored as JSON."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,6 +26,7 @@ class Inventory:
     contractions: folded tokens that always stand for the given words
     endings: folded endings that can be words of their own, with the length of each word
     hyphens: whether tokens are always cut at their hyphens
+    verb_stems: Turkish stems, from which no tense is split
     """
 
     deprels: list[str]
@@ -36,3 +37,4 @@ class Inventory:
     endings: dict[str, list[int]]
     hyphens: bool
     splits: int
+    verb_stems: list[str] = field(default_factory=list)

@@ -39,7 +39,10 @@ class _Cache:
     def __init__(self, network: ParserNetwork, lang: str) -> None:
         self.network = network
         inventory = network.inventory
-        splitter = Splitter(lang, inventory.contractions, inventory.endings, inventory.hyphens)
+        stems = set(inventory.verb_stems)
+        splitter = Splitter(
+            lang, inventory.contractions, inventory.endings, inventory.hyphens, stems
+        )
         self.lexicon = Lexicon(splitter)
         self._keys: LabelKeys | None = None
 

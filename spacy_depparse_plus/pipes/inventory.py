@@ -11,6 +11,7 @@ from ..corpus.words import WordTable, read_words
 from ..lang.german import CONTRACTIONS
 from ..lang.spelling import fold, normalise
 from ..lang.splitting import MAX_ENDING, SPLITS
+from ..lang.turkish import verb_stems
 from ..nn.spec import Inventory
 
 # The key in a reference Doc's `user_data` that names a related treebank. Their trees are
@@ -37,11 +38,14 @@ def collect_inventory(references: Iterable[Doc], lang: str) -> Inventory:
     bundles: Counter[str] = Counter()
     surfaces: Counter[str] = Counter()
     multiwords: Counter[tuple[str, ...]] = Counter()
+    stems: set[str] = set()
     cut_hyphens = kept_hyphens = 0
     for doc in references:
         table, treebank = read_words(doc), treebank_of(doc)
         treebanks.add(treebank)
         deprels.update(table.deprel)
+        if lang == "tr":
+            stems |= verb_stems([doc.text])
         bundles.update(bundles_of(table))
         joints = len(_HYPHENATED.findall(doc.text))
         kept = sum(len(_HYPHENATED.findall(form)) for form in table.surface if "-" in form)
@@ -71,6 +75,7 @@ def collect_inventory(references: Iterable[Doc], lang: str) -> Inventory:
         endings=endings,
         hyphens=cut_hyphens > 2 * kept_hyphens,
         splits=SPLITS,
+        verb_stems=sorted(stems),
     )
 
 

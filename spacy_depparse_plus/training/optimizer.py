@@ -8,7 +8,6 @@ from thinc.api import Optimizer, registry, xp2torch
 from torch import Tensor
 from torch.optim.adamw import adamw
 
-
 from ..nn.losses import mixed_precision
 
 _MUON_MOMENTUM = 0.95

@@ -27,7 +27,7 @@ RECIPES = {
     "tr": Recipe(
         "tr_boun", ("tr_framenet", "tr_gb", "tr_kenet", "tr_penn"), steps={"student": 5000}
     ),
-    "tr_imst": Recipe("tr_imst", steps={"transformer": 900}),
+    "tr_imst": Recipe("tr_imst", steps={"transformer": 800}),
 }
 
 

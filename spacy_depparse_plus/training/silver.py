@@ -3,6 +3,7 @@
 import gzip
 import hashlib
 from collections.abc import Iterable
+from itertools import count
 from pathlib import Path
 
 import spacy
@@ -11,8 +12,10 @@ from spacy.tokens import Doc
 from spacy.util import minibatch
 from tqdm import tqdm
 
-from ..corpus.conllu import FORM, read_sentences
-from ..corpus.from_docs import to_conllu
+from ..corpus.conllu import FORM, ID, Row, Sentence, read_sentences
+from ..corpus.from_docs import doc_sentences
+from ..corpus.to_docs import sentences_to_doc
+from ..lang.turkish import is_plain_verb, verb_stems
 from ..pipes.base import WEIGHTS
 from ..pipes.segmentation import MAX_RUN
 
@@ -49,9 +52,12 @@ def label(teacher: Path, lines: list[str], folder: Path, *, words: int) -> None:
         )
     folder.mkdir(parents=True, exist_ok=True)
     missing = [path for path, (_, wanted) in shards.items() if wanted and not path.exists()]
+    stems = verb_stems(lines) if nlp.lang == "tr" else set()
     for path in tqdm(missing, unit="shard", disable=None):
         docs = nlp.pipe(_line_doc(nlp, line) for line in shards[path][0])
-        text = f"# Model-labelled.\n{to_conllu(docs)}"
+        ids = count(1)
+        sentences = [sentence for doc in docs for sentence in doc_sentences(doc, ids)]
+        text = "".join(map(str, ["# Model-labelled.\n", *_with_whole_verbs(nlp, sentences, stems)]))
         unfinished = folder / f"{path.name.partition('.')[0]}.unfinished"
         unfinished.write_bytes(gzip.compress(text.encode(), 3))
         unfinished.replace(path)
@@ -66,3 +72,25 @@ def _line_doc(nlp: Language, line: str) -> Doc:
             may_start = token.i > 1 and token.nbor(-1).text in ".!?" and len(token.nbor(-2)) > 4
             token.is_sent_start = None if may_start else False
     return doc
+
+
+def _with_whole_verbs(nlp: Language, sentences: list[Sentence], stems: set[str]) -> list[Sentence]:
+    """Parse again where a verb was split. The raw text has more stems than the teacher knows."""
+    again = {}
+    for i, sentence in enumerate(sentences):
+        rows: list[Row] = []
+        number = 1
+        for token, words in sentence.bare().tokens():
+            if len(words) == 2 and is_plain_verb(words[0][FORM], words[1][FORM], stems):
+                words = [token]
+            if len(words) > 1:
+                rows.append([f"{number}-{number + len(words) - 1}", *token[ID + 1 :]])
+            rows += [[str(n), *word[ID + 1 :]] for n, word in enumerate(words, number)]
+            number += len(words)
+        if len(rows) < len(sentence.rows):
+            again[i] = sentences_to_doc([sentence._replace(rows=rows)], nlp.vocab)
+    parsed = dict(zip(again, nlp.pipe(again.values()), strict=True))
+    return [
+        next(doc_sentences(parsed[i], count())) if i in parsed else sentence
+        for i, sentence in enumerate(sentences)
+    ]

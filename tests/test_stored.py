@@ -1,0 +1,19 @@
+"""What each released format version stored must still open. Never regenerate these files."""
+
+from pathlib import Path
+
+import pytest
+import spacy
+from spacy.tokens import DocBin
+
+from spacy_depparse_plus import to_conllu
+
+VERSIONS = sorted((Path(__file__).parent / "stored").iterdir())
+
+
+@pytest.mark.parametrize("folder", VERSIONS, ids=lambda folder: folder.name)
+def test_pipeline_and_docbin(folder):
+    nlp, wanted = spacy.load(folder / "pipeline"), (folder / "wanted.conllu").read_text("utf-8")
+    docs = list(DocBin().from_disk(folder / "docs.spacy").get_docs(nlp.vocab))
+    assert to_conllu(docs) == wanted
+    assert to_conllu(nlp.pipe(doc.text for doc in docs)) == wanted
