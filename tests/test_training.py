@@ -206,12 +206,26 @@ def test_unknown_label_names_the_remedy():
 
 def test_augmented_paragraphs_keep_valid_trees(tmp_path):
     nlp = spacy.blank("de")
-    reader = registry.readers.get("depparse_plus.Mixture.v1")(SAMPLE / "train.conllu")
+    compound = table(
+        "1 S _ NOUN _ _ 3 compound _ SpaceAfter=No",
+        "2 - _ PUNCT _ _ 1 punct _ SpaceAfter=No",
+        "3 Bahnen _ NOUN _ _ 4 nsubj",
+        "4 fahren _ VERB _ _ 0 root",
+        "5-6 im",
+        "5 in _ ADP _ _ 7 case",
+        "6 dem _ DET _ _ 7 det",
+        "7 Takt _ NOUN _ _ 4 obl",
+    )
+    sample = (SAMPLE / "dev.conllu").read_text(encoding="utf-8")
+    (tmp_path / "train.conllu").write_text(sample + compound, encoding="utf-8")
+    reader = registry.readers.get("depparse_plus.Mixture.v1")(tmp_path / "train.conllu")
     examples = list(islice(reader(nlp), 400))
     texts = [example.reference.text for example in examples]
     for change in str.isupper, str.islower, lambda x: x[-1].isalpha(), lambda x: " ." in x:
         assert any(map(change, texts))
-    assert any("S-Bahnen" in [t.text for t in example.reference] for example in examples)
+    arcs = {(t.text, t.dep_, t.head.text) for example in examples for t in example.reference}
+    assert ("S-Bahnen", "nsubj", "fahren") in arcs
+    assert {head for text, _, head in arcs if text == "Takt"} == {"fahren"}
     assert [example.predicted.text for example in examples] == texts
     written = to_conllu(example.reference for example in examples)
     (tmp_path / "a.conllu").write_text(written, encoding="utf-8")
