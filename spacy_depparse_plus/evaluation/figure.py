@@ -5,7 +5,7 @@ from typing import Any
 
 from ..extras import require
 
-# UDPipe 2 on UD 2.17, from gold words: docs/models_ud217.md in ufal/udpipe.
+# As published for UDPipe 2 on UD 2.17, from gold words.
 _PUBLISHED = {"German GSD": 86.16, "Turkish BOUN": 74.00}
 _PEERS = ("spaCy", "UDPipe 1")
 
