@@ -75,8 +75,7 @@ def _new_rows(
     table: WordTable, lemmas: list[str], gaps: list[str], start: int, end: int
 ) -> tuple[list[Row], str]:
     rows, line = [], []
-    openers = [word for word in range(start, end) if table.surface[word]]
-    for first, stop in pairwise([*openers, end]):
+    for first, stop in table.surface_spans(start, end):
         gap, surface = gaps[stop - 1], table.surface[first]
         line.append(f"{surface} " if gap else surface)
         misc = "_" if gap == " " else f"SpacesAfter={_escaped(gap)}" if gap else "SpaceAfter=No"

@@ -2,8 +2,9 @@
 
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -45,6 +46,10 @@ class WordTable(NamedTuple):
     deprel: Sequence[str]
     head: Sequence[int]
     bounds: list[int]
+
+    def surface_spans(self, start: int, end: int) -> Iterator[tuple[int, int]]:
+        """Where the words of each CoNLL-U token start and end, within a run of words."""
+        return pairwise([*(word for word in range(start, end) if self.surface[word]), end])
 
     def char_bounds(self) -> Ints:
         """Where each word's surface starts and ends, in normalised characters."""

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
 
 from spacy.tokens import Doc
 
@@ -46,12 +45,13 @@ def collect_inventory(references: Iterable[Doc], lang: str) -> Inventory:
         deprels.update(table.deprel)
         if lang == "tr":
             stems |= verb_stems([doc.text])
-        bundles.update(bundles_of(table))
+        doc_bundles = bundles_of(table)
+        bundles.update(doc_bundles)
         joints = len(_HYPHENATED.findall(doc.text))
         kept = sum(len(_HYPHENATED.findall(form)) for form in table.surface if "-" in form)
         cut_hyphens, kept_hyphens = cut_hyphens + joints - kept, kept_hyphens + kept
         if treebank == MAIN:
-            bundles.update(dict.fromkeys(bundles_of(table), _RELATED_MINIMUM))
+            bundles.update(dict.fromkeys(doc_bundles, _RELATED_MINIMUM))
             tags.update(table.xpos)
             surfaces.update(fold(normalise(text), lang) for text in table.surface)
             multiwords.update(_multiword_tokens(table, lang))
@@ -81,8 +81,7 @@ def collect_inventory(references: Iterable[Doc], lang: str) -> Inventory:
 
 def _multiword_tokens(table: WordTable, lang: str) -> Iterator[tuple[str, ...]]:
     """Each one's surface, then its words, all folded."""
-    openers = [i for i, surface in enumerate(table.surface) if surface]
-    for first, end in pairwise([*openers, len(table.form)]):
+    for first, end in table.surface_spans(0, len(table.form)):
         if end > first + 1:
             texts = table.surface[first], *table.form[first:end]
             yield tuple(fold(normalise(text), lang) for text in texts)
