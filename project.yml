@@ -13,27 +13,35 @@ vars:
   frozen: "no" # "yes" trains only what stands above the transformer
   text: auto # a folder of raw text for the teacher
   words: 2750000 # how many of its words to label; 0 is all
+  own: own.conllu # the sentences for finetune
+  lang: de # their language
+  sentences: 0 # how many of them to take; 0 is all
+  only: all # or some experiments, separated by commas
   work: work # where everything is written
 
 env:
   data: DEPPARSE_DATA
 
 workflows:
-  bundle-de: [train-de-trf, distil-de, store-de]
-  bundle-tr: [train-tr-trf, distil-tr, store-tr]
+  bundle-de: [train-de-trf, distil-de, store-de, extend-de]
+  bundle-tr: [train-tr-trf, distil-tr, store-tr, extend-tr]
 
 commands:
   - name: train-de
-    help: Train and score a parser for German on gold trees.
+    help: Train and score a parser for German on gold trees, then add PP reattachment and fields.
     script:
       - python -m spacy_depparse_plus workflow prepare de ${vars.work}/corpus/de --data "${env.data}"
       - python -m spacy_depparse_plus workflow train configs/${vars.config}.cfg ${vars.work}/corpus/de ${vars.work}/training/de-${vars.config} --steps ${vars.steps} --gpu ${vars.gpu}
       - python -m spacy_depparse_plus workflow score ${vars.work}/training/de-${vars.config}/model-best ${vars.work}/corpus/de/test.conllu --output ${vars.work}/training/de-${vars.config}/scores.json
+      - python -m spacy_depparse_plus workflow train configs/bundled/reattacher.cfg ${vars.work}/corpus/de ${vars.work}/training/de-${vars.config}-reattacher --steps ${vars.steps} --gpu ${vars.gpu} --after ${vars.work}/training/de-${vars.config}/model-best --paths.silver null --paths.associations null
+      - python -m spacy_depparse_plus workflow calibrate ${vars.work}/training/de-${vars.config}-reattacher/model-best ${vars.work}/corpus/de/dev.conllu
+      - python -m spacy_depparse_plus workflow train configs/bundled/fields.cfg ${vars.work}/corpus/de ${vars.work}/training/de-${vars.config}-fields --steps ${vars.steps} --gpu ${vars.gpu} --after ${vars.work}/training/de-${vars.config}-reattacher/model-best --paths.silver null
     deps:
       - configs/${vars.config}.cfg
     outputs:
       - ${vars.work}/training/de-${vars.config}/model-best
       - ${vars.work}/training/de-${vars.config}/scores.json
+      - ${vars.work}/training/de-${vars.config}-fields/model-best
 
   - name: package-de
     help: Build a wheel of what train-de made.
@@ -88,6 +96,40 @@ commands:
       - ${vars.work}/training/de-student/model-best
     outputs:
       - spacy_depparse_plus/models/de
+
+  - name: extend-de
+    help: Train the other bundled German components, from the bundled parser and silver trees.
+    script:
+      - python -m spacy_depparse_plus workflow label ${vars.work}/training/de-trf/model-best ${vars.work}/corpus/de --text "${vars.text}" --skip ${vars.words} --words 1400000 --into fresh-silver --gpu ${vars.gpu}
+      - python -m spacy_depparse_plus workflow count-triples ${vars.work}/corpus/de
+      - python -m spacy_depparse_plus workflow train configs/bundled/second-opinion.cfg ${vars.work}/corpus/de ${vars.work}/training/de-second --steps ${vars.steps} --gpu ${vars.gpu}
+      - python -m spacy_depparse_plus workflow train configs/bundled/stackptr.cfg ${vars.work}/corpus/de ${vars.work}/training/de-stackptr-student --steps ${vars.steps} --gpu ${vars.gpu}
+      - python -m spacy_depparse_plus workflow bundle ${vars.work}/training/de-stackptr-student/model-last ${vars.work}/corpus/de --command extend-de
+      - python -m spacy_depparse_plus workflow train configs/bundled/labeler.cfg ${vars.work}/corpus/de ${vars.work}/training/de-labeler-student --steps ${vars.steps} --gpu ${vars.gpu} --base ${vars.work}/training/de-second/model-last/biaffine_parser
+      - python -m spacy_depparse_plus workflow bundle ${vars.work}/training/de-labeler-student/model-last ${vars.work}/corpus/de --command extend-de
+      - python -m spacy_depparse_plus workflow train configs/bundled/reranker.cfg ${vars.work}/corpus/de ${vars.work}/training/de-reranker-student --steps ${vars.steps} --gpu ${vars.gpu} --base ${vars.work}/training/de-second/model-last/biaffine_parser
+      - python -m spacy_depparse_plus workflow bundle ${vars.work}/training/de-reranker-student/model-last ${vars.work}/corpus/de --command extend-de
+      - python -m spacy_depparse_plus workflow train configs/bundled/reattacher.cfg ${vars.work}/corpus/de ${vars.work}/training/de-reattacher-student --steps ${vars.steps} --gpu ${vars.gpu} --base ${vars.work}/training/de-second/model-last/biaffine_parser
+      - python -m spacy_depparse_plus workflow bundle ${vars.work}/training/de-reattacher-student/model-last ${vars.work}/corpus/de --command extend-de
+      - python -m spacy_depparse_plus workflow train configs/bundled/fields.cfg ${vars.work}/corpus/de ${vars.work}/training/de-fields-student --steps ${vars.steps} --gpu ${vars.gpu}
+      - python -m spacy_depparse_plus workflow bundle ${vars.work}/training/de-fields-student/model-last ${vars.work}/corpus/de --command extend-de
+    deps:
+      - ${vars.work}/corpus/de/silver
+      - spacy_depparse_plus/models/de/biaffine_parser
+    outputs:
+      - spacy_depparse_plus/models/de
+
+  - name: package-de-full
+    help: Build a wheel of all bundled German components, in their best order.
+    script:
+      - python -m spacy_depparse_plus workflow prepare de ${vars.work}/corpus/de --data "${env.data}"
+      - python -m spacy_depparse_plus workflow assemble de biaffine_parser,tree_reranker,pp_reattacher,history_labeler,topo_field_tagger ${vars.work}/training/de-full/model-best
+      - python -m spacy_depparse_plus workflow score ${vars.work}/training/de-full/model-best ${vars.work}/corpus/de/test.conllu --output ${vars.work}/training/de-full/scores.json
+      - python -m spacy_depparse_plus workflow package ${vars.work}/training/de-full ${vars.work}/corpus/de ${vars.work}/packages/de-full
+    deps:
+      - spacy_depparse_plus/models/de
+    outputs:
+      - ${vars.work}/packages/de-full
 
   - name: train-tr
     help: Train and score a parser for Turkish on gold trees.
@@ -154,6 +196,33 @@ commands:
       - ${vars.work}/training/tr-student/model-best
     outputs:
       - spacy_depparse_plus/models/tr
+
+  - name: extend-tr
+    help: Train the other bundled Turkish components, from the bundled parser and silver trees.
+    script:
+      - python -m spacy_depparse_plus workflow train configs/bundled/stackptr.cfg ${vars.work}/corpus/tr ${vars.work}/training/tr-stackptr-student --steps ${vars.steps} --gpu ${vars.gpu} --paths.silver ${vars.work}/corpus/tr/silver
+      - python -m spacy_depparse_plus workflow bundle ${vars.work}/training/tr-stackptr-student/model-last ${vars.work}/corpus/tr --command extend-tr
+      - python -m spacy_depparse_plus workflow train configs/bundled/labeler.cfg ${vars.work}/corpus/tr ${vars.work}/training/tr-labeler-student --steps ${vars.steps} --gpu ${vars.gpu} --paths.silver ${vars.work}/corpus/tr/silver
+      - python -m spacy_depparse_plus workflow bundle ${vars.work}/training/tr-labeler-student/model-last ${vars.work}/corpus/tr --command extend-tr
+      - python -m spacy_depparse_plus workflow train configs/bundled/reranker.cfg ${vars.work}/corpus/tr ${vars.work}/training/tr-reranker-student --steps ${vars.steps} --gpu ${vars.gpu} --paths.silver ${vars.work}/corpus/tr/silver
+      - python -m spacy_depparse_plus workflow bundle ${vars.work}/training/tr-reranker-student/model-last ${vars.work}/corpus/tr --command extend-tr
+    deps:
+      - ${vars.work}/corpus/tr/silver
+      - spacy_depparse_plus/models/tr/biaffine_parser
+    outputs:
+      - spacy_depparse_plus/models/tr
+
+  - name: train-tr-stackptr
+    help: Train and score a stack-pointer parser for Turkish on gold trees.
+    script:
+      - python -m spacy_depparse_plus workflow prepare tr ${vars.work}/corpus/tr --data "${env.data}"
+      - python -m spacy_depparse_plus workflow train configs/stackptr.cfg ${vars.work}/corpus/tr ${vars.work}/training/tr-stackptr --steps ${vars.steps} --gpu ${vars.gpu}
+      - python -m spacy_depparse_plus workflow score ${vars.work}/training/tr-stackptr/model-best ${vars.work}/corpus/tr/test.conllu --output ${vars.work}/training/tr-stackptr/scores.json
+    deps:
+      - configs/stackptr.cfg
+    outputs:
+      - ${vars.work}/training/tr-stackptr/model-best
+      - ${vars.work}/training/tr-stackptr/scores.json
 
   - name: train-ud
     help: Train and score a parser for the chosen treebank on gold trees.
@@ -224,6 +293,17 @@ commands:
       - ${vars.work}/training/tr_imst-trf/model-best
       - ${vars.work}/training/tr_imst-trf/scores.json
 
+  - name: finetune
+    help: Adapt a bundled parser to your own trees, which may have gaps and new labels.
+    script:
+      - python -m spacy_depparse_plus workflow prepare-own "${vars.own}" ${vars.lang} ${vars.work}/corpus/own --sentences ${vars.sentences}
+      - python -m spacy_depparse_plus workflow train configs/finetune.cfg ${vars.work}/corpus/own ${vars.work}/training/own --steps ${vars.steps} --gpu ${vars.gpu}
+    deps:
+      - configs/finetune.cfg
+      - ${vars.own}
+    outputs:
+      - ${vars.work}/training/own/model-best
+
   - name: smoke
     help: Train and score for a few seconds on the samples in assets/, offline.
     script:
@@ -235,6 +315,16 @@ commands:
     outputs:
       - ${vars.work}/training/de_sample-fast/model-best
       - ${vars.work}/training/de_sample-fast/scores.json
+
+  - name: experiments
+    help: Rerun the theses' comparisons, and write their tables into docs/.
+    script:
+      - python -m spacy_depparse_plus workflow experiments ${vars.work} configs docs --only ${vars.only} --steps ${vars.steps} --gpu ${vars.gpu}
+    deps:
+      - configs/experiments
+    outputs:
+      - docs
+    no_skip: true
 
   - name: compare
     help: Score and time the pipelines trained so far against spaCy and UDPipe 1, and plot them.

@@ -1,10 +1,16 @@
 import os
 import subprocess
 import sys
+from html.parser import HTMLParser
+from itertools import product
 from pathlib import Path
 
+import numpy as np
 import pytest
 import spacy
+from spacy.util import fix_random_seed
+
+from spacy_depparse_plus.trees.arrays import UNKNOWN
 
 ROOT = Path(__file__).parents[1]
 SAMPLE = ROOT / "assets" / "ud" / "de_sample"
@@ -13,9 +19,27 @@ DATA = os.environ.get("DEPPARSE_DATA")
 needs_data = pytest.mark.skipif(not DATA, reason="DEPPARSE_DATA names no treebanks")
 
 
-def pipeline(lang, **config):
+GERMAN_ONLY = ["pp_reattacher", "topo_field_tagger"]
+# The pipelines for which every guarantee is tested.
+PIPELINES = {
+    "biaffine": ["biaffine_parser"],
+    "stackptr": ["stackptr_parser"],
+    "all": [
+        "biaffine_parser",
+        "tree_reranker",
+        "pp_reattacher",
+        "history_labeler",
+        "topo_field_tagger",
+    ],
+}
+
+
+def pipeline(lang, names=("biaffine_parser",), **config):
+    """`config` is for the first component."""
     nlp = spacy.blank(lang)
-    nlp.add_pipe("biaffine_parser", config=config)
+    for name in names:
+        if lang == "de" or name not in GERMAN_ONLY:
+            nlp.add_pipe(name, config={} if nlp.pipe_names else config)
     return nlp
 
 
@@ -24,11 +48,15 @@ def sample_lines(lang):
     return path.read_text(encoding="utf-8").splitlines()
 
 
+EXTENSIONS = ["words", "head_prob", "dep_prob", "field", "pp_candidates"]
+
+
 def annotation(doc):
     return [
-        (t.text, t.head.i, t.dep_, t.pos_, t.tag_, str(t.morph), t.is_sent_start, t._.words)
+        (t.text, t.head.i, t.dep_, t.pos_, t.tag_, str(t.morph), t.is_sent_start)
+        + tuple(map(t._.get, EXTENSIONS))
         for t in doc
-    ]
+    ] + [(span.start, span.end, span.label_) for span in doc.spans.get("fields", ())]
 
 
 def assert_trees(doc):
@@ -68,3 +96,76 @@ def table(*rows):
     """CoNLL-U from rows whose columns are separated by spaces; missing ones are `_`."""
     lines = [row if row[:1] in "#" else "\t".join((row.split() + ["_"] * 10)[:10]) for row in rows]
     return "\n".join([*lines, "\n"])
+
+
+def fit(nlp, examples, steps=60):
+    fix_random_seed(0)
+    optimizer = nlp.initialize(lambda: examples)
+    optimizer.learn_rate = 0.01
+    for _ in range(steps):
+        nlp.update(examples, sgd=optimizer)
+    return nlp
+
+
+SMALL = {"rows": 2048, "width": 32, "hidden": 30, "depth": 1, "arc_width": 32, "label_width": 12}
+TREES = (
+    table(
+        "1 Bu _ DET D _ 2 det",
+        "2 oda _ NOUN N Case=Nom 3 nsubj",
+        "3-4 temizdir _ _ _ _ _ _ _ SpaceAfter=No",
+        "3 temiz _ ADJ A _ 0 root",
+        "4 dir _ AUX C Person=3 3 cop",
+        "5 . _ PUNCT P _ 3 punct",
+    )
+    + table(
+        "1 Evin _ NOUN N Case=Gen 3 nmod:poss",
+        "2 dün _ ADV B _ 4 advmod",
+        "3 kapısı _ NOUN N Case=Nom 4 nsubj",
+        "4 kırıldı _ VERB V _ 0 root _ SpaceAfter=No",
+        "5 . _ PUNCT P _ 4 punct",
+    )
+)  # fmt: skip
+
+
+def walked_depth(heads, word):
+    for depth in range(len(heads)):
+        if heads[word] == word:
+            return depth
+        word = heads[word]
+    return UNKNOWN
+
+
+def is_tree(heads):
+    roots = sum(head == word for word, head in enumerate(heads))
+    return roots == 1 and all(walked_depth(heads, word) >= 0 for word in range(len(heads)))
+
+
+ALL_TREES = {
+    n: np.array([heads for heads in product(range(n), repeat=n) if is_tree(heads)])
+    for n in range(1, 7)
+}
+
+
+ENCODER = {"rows": 2048, "width": 32, "hidden": 30, "depth": 1}
+
+
+def fit_alone(nlp, component, examples, steps, **settings):
+    fix_random_seed(0)
+    component.initialize(lambda: examples, **settings)
+    optimizer = nlp.create_optimizer()
+    optimizer.learn_rate = 0.01
+    for _ in range(steps):
+        component.update(examples, sgd=optimizer)
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.text = [], ""
+        self.feed(html)
+
+    def handle_starttag(self, tag, attrs):
+        self.tags.append(tag)
+
+    def handle_data(self, data):
+        self.text += data

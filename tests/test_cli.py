@@ -6,25 +6,10 @@ import pytest
 from helpers import SAMPLE, assert_valid, run_python, sample_lines, table
 
 from spacy_depparse_plus import to_conllu
-from spacy_depparse_plus.cli import main
 from spacy_depparse_plus.corpus import text as text_reader
 from spacy_depparse_plus.evaluation import peers
 
 TEXT = "Er fährt zum Markt.\nSie liest.\n\nÜberschrift\n\nWir gehen.\n"
-
-
-@pytest.fixture
-def cli(monkeypatch, capsys, tmp_path):
-    """Runs a command in `tmp_path`. Gives its exit message or status, output and errors."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["depparse-plus", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code, *capsys.readouterr()
-
-    return run
 
 
 def test_parse_text(cli, de, tmp_path):

@@ -3,31 +3,13 @@ from itertools import product
 import networkx
 import numpy as np
 import pytest
+from helpers import ALL_TREES, is_tree, walked_depth
 from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_depparse_plus.nn.batching import buckets
-from spacy_depparse_plus.trees.arrays import UNKNOWN, depths, offsets
+from spacy_depparse_plus.trees.arrays import depths, offsets
 from spacy_depparse_plus.trees.decoding import best_trees
-
-
-def walked_depth(heads, word):
-    for depth in range(len(heads)):
-        if heads[word] == word:
-            return depth
-        word = heads[word]
-    return UNKNOWN
-
-
-def is_tree(heads):
-    roots = sum(head == word for word, head in enumerate(heads))
-    return roots == 1 and all(walked_depth(heads, word) >= 0 for word in range(len(heads)))
-
-
-TREES = {
-    n: np.array([heads for heads in product(range(n), repeat=n) if is_tree(heads)])
-    for n in range(1, 7)
-}
 
 
 @given(
@@ -43,7 +25,7 @@ def test_best_trees_equal_enumeration(lengths, seed, levels, root_bonus):
     found = best_trees(scores, np.array(lengths))
     for matrix, heads, n in zip(scores, found, lengths, strict=True):
         assert is_tree(heads[:n])
-        assert matrix[range(n), heads[:n]].sum() == matrix[range(n), TREES[n]].sum(1).max()
+        assert matrix[range(n), heads[:n]].sum() == matrix[range(n), ALL_TREES[n]].sum(1).max()
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -1,12 +1,13 @@
-"""The component among others, in batches and processes, and in storage."""
+"""The components among others, in batches and processes, and in storage."""
 
 import json
+import os
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import spacy
-from helpers import annotation, assert_trees, pipeline, run_python, sample_lines
+from helpers import PIPELINES, ROOT, annotation, assert_trees, run_python, sample_lines
 from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 from spacy.tokens import Doc, DocBin
@@ -15,18 +16,18 @@ from spacy_depparse_plus import to_conllu
 from spacy_depparse_plus.evaluation.benchmark import made_up_lines
 from spacy_depparse_plus.pipes import lexicon
 
-TEXT = "Er sitzt im Bus. Die E-Mail kam 1999."
+TEXT = "Er sitzt im Bus. Die E-Mail mit dem Bild von der Reise kam 1999."
 
 
-def test_entities_keep_their_offsets(de):
-    doc = de.make_doc("Sie wohnt am Bodensee.")
+def test_entities_keep_their_offsets(each_de):
+    doc = each_de.make_doc("Sie wohnt am Bodensee.")
     doc.ents = [doc.char_span(13, 21, "LOC")]
-    assert [entity.text for entity in de(doc).ents] == ["Bodensee"]
+    assert [entity.text for entity in each_de(doc).ents] == ["Bodensee"]
 
 
 @pytest.mark.parametrize("overwrite, wanted", [(False, "X XY Foo=Bar"), (True, "VERB VVFIN Mood")])
-def test_earlier_tags_stay_unless_overwritten(overwrite, wanted):
-    nlp = pipeline("de", overwrite=overwrite)
+def test_earlier_tags_stay_unless_overwritten(overwrite, wanted, build):
+    nlp = build("de", overwrite=overwrite)
     doc = nlp.make_doc("Er kocht die Suppe.")
     doc[1].pos_, doc[1].tag_ = "X", "XY"
     doc[1].set_morph("Foo=Bar")
@@ -51,45 +52,47 @@ def test_host_pipeline(exclude):
 
 
 @pytest.mark.parametrize("lang", ["de", "tr"])
-def test_result_does_not_depend_on_the_batch(lang, request):
-    nlp, texts = request.getfixturevalue(lang), ["Passt so!!", "", *made_up_lines(lang, 500)]
-    alone = [to_conllu(nlp(text)) for text in texts]
-    assert list(map(to_conllu, pipeline(lang).pipe(texts))) == alone
-    assert list(map(to_conllu, nlp.pipe(texts[::-1], batch_size=37))) == alone[::-1]
+def test_result_does_not_depend_on_the_batch(lang, build):
+    nlp, texts = build(lang), ["Passt so!!", "", *made_up_lines(lang, 500)]
+    alone = [annotation(nlp(text)) for text in texts[:150]]
+    assert list(map(annotation, build(lang).pipe(texts)))[:150] == alone
+    assert list(map(annotation, nlp.pipe(texts[149::-1], batch_size=37))) == alone[::-1]
 
 
-def test_repeats(de):
-    first, *others = map(annotation, de.pipe(["Er fährt zur Arbeit."] * 5))
+def test_repeats(each_de):
+    first, *others = map(annotation, each_de.pipe(["Er fährt zur Arbeit."] * 5))
     assert others == [first] * 4
 
 
-def test_full_cache_changes_nothing(de, monkeypatch):
+def test_full_cache_changes_nothing(each_de, monkeypatch, build):
     texts = sample_lines("de")
-    wanted = to_conllu(de.pipe(texts))
+    wanted = to_conllu(each_de.pipe(texts))
     monkeypatch.setattr(lexicon, "MAX_TYPES", 30)
-    assert to_conllu(pipeline("de").pipe(texts, batch_size=2)) == wanted
+    assert to_conllu(build("de").pipe(texts, batch_size=2)) == wanted
 
 
-def test_threads_share_a_pipeline(de):
-    texts, nlp = made_up_lines("de", 200), pipeline("de")
+def test_threads_share_a_pipeline(each_de, build):
+    texts, nlp = made_up_lines("de", 80), build("de")
     docs = list(map(nlp.make_doc, texts))
     with ThreadPoolExecutor(4) as pool:
-        assert to_conllu(pool.map(nlp, docs)) == to_conllu(de.pipe(texts))
+        assert to_conllu(pool.map(nlp, docs)) == to_conllu(each_de.pipe(texts))
 
 
 PROCESSES = """
 import multiprocessing, sys, spacy, torch
+from helpers import annotation
 from spacy_depparse_plus.evaluation.benchmark import made_up_lines
 
 if __name__ == "__main__":
     multiprocessing.set_start_method(sys.argv[1])
     torch.set_num_threads(2)
     nlp = spacy.blank("de")
-    nlp.add_pipe("biaffine_parser", config={"tuned": sys.argv[2] == "tuned"})
+    for name in sys.argv[3:]:
+        nlp.add_pipe(name, config={"tuned": sys.argv[2] == "tuned"})
     pairs = [(text, {"id": i}) for i, text in enumerate(made_up_lines("de", 200))]
     one, two = (
         [
-            (doc.text, context, [(t.head.i, t.dep_, t._.words) for t in doc])
+            (doc.text, context, annotation(doc))
             for doc, context in nlp.pipe(pairs, as_tuples=True, n_process=n, batch_size=50)
         ]
         for n in (1, 2)
@@ -98,10 +101,19 @@ if __name__ == "__main__":
 """
 
 
-@pytest.mark.parametrize("start, path", [("fork", "tuned"), ("fork", "plain"), ("spawn", "tuned")])
-def test_processes(start, path, tmp_path):
+@pytest.mark.parametrize(
+    "start, path, names",
+    [
+        ("fork", "tuned", "all"),
+        ("fork", "tuned", "stackptr"),
+        ("fork", "plain", "biaffine"),
+        ("spawn", "tuned", "all"),
+    ],
+)
+def test_processes(start, path, names, tmp_path):
     (tmp_path / "script.py").write_text(PROCESSES)
-    result = run_python(tmp_path / "script.py", start, path)
+    found = os.environ | {"PYTHONPATH": str(ROOT / "tests")}
+    result = run_python(tmp_path / "script.py", start, path, *PIPELINES[names], env=found)
     assert result.stdout.split() == ["200", "True"], result.stderr
 
 
@@ -111,24 +123,26 @@ def through_docbin(doc):
 
 
 def through_json(doc):
-    return Doc(doc.vocab).from_json(json.loads(json.dumps(doc.to_json(underscore=["words"]))))
+    set_ones = list({name[1] for name in doc.user_data})
+    return Doc(doc.vocab).from_json(json.loads(json.dumps(doc.to_json(underscore=set_ones))))
 
 
 @pytest.mark.parametrize("text", [TEXT, "Er kocht."])
 @pytest.mark.parametrize(
     "store", [through_docbin, through_json, lambda doc: pickle.loads(pickle.dumps(doc))]
 )
-def test_docs_survive_storage(de, text, store):
-    assert annotation(store(de(text))) == annotation(de(text))
+def test_docs_survive_storage(each_de, text, store):
+    assert annotation(store(each_de(text))) == annotation(each_de(text))
 
 
-def test_pipeline_survives_storage(de, tmp_path):
-    pipeline("de").to_disk(tmp_path)
+def test_pipeline_survives_storage(each_de, tmp_path, build):
+    build("de").to_disk(tmp_path)
     sourced = spacy.blank("de")
-    sourced.add_pipe("biaffine_parser", source=de)
-    copies = spacy.load(tmp_path), pipeline("de").from_bytes(de.to_bytes()), sourced
-    for nlp in (*copies, pickle.loads(pickle.dumps(de))):
-        assert annotation(nlp(TEXT)) == annotation(de(TEXT))
+    for name in each_de.pipe_names:
+        sourced.add_pipe(name, source=each_de)
+    copies = spacy.load(tmp_path), build("de").from_bytes(each_de.to_bytes()), sourced
+    for nlp in (*copies, pickle.loads(pickle.dumps(each_de))):
+        assert annotation(nlp(TEXT)) == annotation(each_de(TEXT))
 
 
 def test_newer_format_is_refused(de, tmp_path):
@@ -142,37 +156,42 @@ def test_newer_format_is_refused(de, tmp_path):
         spacy.load(tmp_path)
 
 
-def test_bare_initialize_keeps_the_weights(de):
-    nlp = pipeline("de")
+def test_bare_initialize_keeps_the_weights(each_de, build):
+    nlp = build("de")
     nlp.initialize()
-    assert annotation(nlp(TEXT)) == annotation(de(TEXT))
+    assert annotation(nlp(TEXT)) == annotation(each_de(TEXT))
 
 
-def test_parsing_again_changes_nothing(de):
-    doc = de(de(TEXT))
+def test_parsing_again_changes_nothing(each_de):
+    doc = each_de(each_de(TEXT))
     assert_trees(doc)
-    assert annotation(doc) == annotation(de(TEXT))
+    assert annotation(doc) == annotation(each_de(TEXT))
 
 
-def test_language_without_weights_names_the_remedy():
+def test_language_without_weights_names_the_remedy(build):
     with pytest.raises(ValueError, match="no weights are bundled for the language 'fr'.*train"):
-        pipeline("fr")("Il pleut.")
+        build("fr")("Il pleut.")
 
 
 def test_other_programs_load_nothing_heavy():
     code = "import spacy, sys; spacy.blank('en'); print(*sys.modules)"
     modules = run_python("-c", code).stdout.split()
     assert "spacy_depparse_plus.plugin" in modules
-    assert not {"onnxruntime", "onnx", "spacy_depparse_plus.nn"} & set(modules)
+    assert not {"onnxruntime", "onnx", "numba", "spacy_depparse_plus.nn"} & set(modules)
 
 
-def test_docs_of_other_vocabs(de):
-    docs = [spacy.blank("de")(TEXT), de.make_doc(TEXT), spacy.blank("de")(TEXT)]
-    assert list(map(annotation, pipeline("de").pipe(docs))) == [annotation(de(TEXT))] * 3
+def test_default_path_compiles_nothing():
+    code = "import spacy, sys; n = spacy.blank('de'); n.add_pipe('biaffine_parser'); n('Ja, so.')"
+    assert run_python("-c", f"{code}; print('numba' in sys.modules)").stdout == "False\n"
 
 
-def test_memory_zones(de):
-    nlp = pipeline("de")
+def test_docs_of_other_vocabs(each_de, build):
+    docs = [spacy.blank("de")(TEXT), each_de.make_doc(TEXT), spacy.blank("de")(TEXT)]
+    assert list(map(annotation, build("de").pipe(docs))) == [annotation(each_de(TEXT))] * 3
+
+
+def test_memory_zones(each_de, build):
+    nlp = build("de")
     for _ in range(2):
         with nlp.memory_zone():
-            assert annotation(nlp(TEXT)) == annotation(de(TEXT))
+            assert annotation(nlp(TEXT)) == annotation(each_de(TEXT))

@@ -17,3 +17,9 @@ def test_pipeline_and_docbin(folder):
     docs = list(DocBin().from_disk(folder / "docs.spacy").get_docs(nlp.vocab))
     assert to_conllu(docs) == wanted
     assert to_conllu(nlp.pipe(doc.text for doc in docs)) == wanted
+    for doc in docs:
+        for stored, new in zip(doc, nlp(doc.text), strict=True):
+            assert stored._.head_prob == pytest.approx(new._.head_prob, abs=0.02)
+            assert stored._.pp_candidates[:1] == [
+                pytest.approx(x, abs=0.02) for x in new._.pp_candidates[:1]
+            ]

@@ -14,8 +14,8 @@ def arcs_without_whitespace(doc):
 
 
 @pytest.mark.parametrize("case", CASES, ids=[case["id"] for case in CASES])
-def test_case(case, request):
-    nlp = request.getfixturevalue(case["lang"])
+def test_case(case, each_de, each_tr):
+    nlp = each_de if case["lang"] == "de" else each_tr
     doc = nlp(case["text"])
     assert doc.text == case["text"]
     assert_trees(doc)

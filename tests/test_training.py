@@ -1,6 +1,6 @@
 import io
 import random
-import string
+import shutil
 from itertools import islice
 
 import numpy as np
@@ -8,57 +8,36 @@ import pytest
 import spacy
 import srsly
 import torch
-from helpers import ROOT, SAMPLE, annotation, assert_trees, pipeline, sample_lines, table
+from helpers import (
+    ROOT,
+    SAMPLE,
+    SMALL,
+    annotation,
+    assert_trees,
+    fit,
+    pipeline,
+    sample_lines,
+    table,
+)
 from spacy.cli.debug_config import debug_config
+from spacy.cli.init_config import fill_config
 from spacy.cli.train import train
 from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.util import fix_random_seed, registry
-from transformers import AutoConfig, AutoModel, BertConfig, BertModel, BertTokenizerFast
+from transformers import AutoConfig, AutoModel, BertTokenizerFast
 
 from spacy_depparse_plus import read_conllu, to_conllu
 from spacy_depparse_plus.nn.pieces import encode_words
 
-SMALL = {"rows": 2048, "width": 32, "hidden": 30, "depth": 1, "arc_width": 32, "label_width": 12}
 CNN = {
     "@architectures": "spacy.HashEmbedCNN.v2",
     **{"width": 32, "depth": 1, "embed_size": 300, "window_size": 1, "maxout_pieces": 2},
     **{"subword_features": True, "pretrained_vectors": None},
 }
-TREES = (
-    table(
-        "1 Bu _ DET D _ 2 det",
-        "2 oda _ NOUN N Case=Nom 3 nsubj",
-        "3-4 temizdir _ _ _ _ _ _ _ SpaceAfter=No",
-        "3 temiz _ ADJ A _ 0 root",
-        "4 dir _ AUX C Person=3 3 cop",
-        "5 . _ PUNCT P _ 3 punct",
-    )
-    + table(
-        "1 Evin _ NOUN N Case=Gen 3 nmod:poss",
-        "2 dün _ ADV B _ 4 advmod",
-        "3 kapısı _ NOUN N Case=Nom 4 nsubj",
-        "4 kırıldı _ VERB V _ 0 root _ SpaceAfter=No",
-        "5 . _ PUNCT P _ 4 punct",
-    )
-)  # fmt: skip
 
 
-@pytest.fixture(scope="module")
-def tiny_bert(tmp_path_factory):
-    """A stand-in encoder that spells words letter by letter and has few positions."""
-    folder = tmp_path_factory.mktemp("bert")
-    letters = [*string.ascii_letters, *"ıü."]
-    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *(f"##{x}" for x in letters)]
-    vocab = {piece: i for i, piece in enumerate(pieces)}
-    BertTokenizerFast(vocab=vocab, do_lower_case=False).save_pretrained(folder)
-    sizes = {"hidden_size": 32, "intermediate_size": 32, "max_position_embeddings": 40}
-    config = BertConfig(vocab_size=len(vocab), num_hidden_layers=1, num_attention_heads=2, **sizes)
-    BertModel(config).save_pretrained(folder)
-    return str(folder)
-
-
-def build(kind, encoder):
+def with_encoder(kind, encoder):
     nlp, model = spacy.blank("tr"), dict(SMALL)
     if kind == "listener":
         nlp.add_pipe("tok2vec", config={"model": CNN})
@@ -79,26 +58,11 @@ def build(kind, encoder):
     return nlp
 
 
-def fit(nlp, examples, steps=60):
-    fix_random_seed(0)
-    optimizer = nlp.initialize(lambda: examples)
-    optimizer.learn_rate = 0.01
-    for _ in range(steps):
-        nlp.update(examples, sgd=optimizer)
-    return nlp
-
-
-@pytest.fixture
-def corpus(tmp_path):
-    (tmp_path / "train.conllu").write_text(TREES, encoding="utf-8")
-    return registry.readers.get("depparse_plus.Conllu.v1")(tmp_path / "train.conllu")
-
-
 @pytest.mark.parametrize(
     "kind", ["own", "tok2vec", "listener", "transformer", "frozen", "transformer listener"]
 )
 def test_overfit_save_and_reload(kind, corpus, tiny_bert, tmp_path):
-    nlp = build(kind, tiny_bert)
+    nlp = with_encoder(kind, tiny_bert)
     examples = list(corpus(nlp))
     scores = fit(nlp, examples).evaluate(examples)
     for name in "dep_las", "sents_f", "words_f", "pos_acc", "tag_acc", "morph_acc":
@@ -115,7 +79,7 @@ def test_overfit_save_and_reload(kind, corpus, tiny_bert, tmp_path):
     [("tok2vec", True), ("listener", True), ("transformer", True), ("frozen", False)],
 )
 def test_gradients_reach_the_encoder_unless_frozen(kind, changes, corpus, tiny_bert):
-    nlp = build(kind, tiny_bert)
+    nlp = with_encoder(kind, tiny_bert)
     examples = list(corpus(nlp))
     model = fit(nlp, examples, steps=2).pipeline[0][1].model
     encoder = model if kind == "listener" else model.get_ref("tok2vec")
@@ -126,14 +90,35 @@ def test_gradients_reach_the_encoder_unless_frozen(kind, changes, corpus, tiny_b
 
 
 def test_transformer_gives_the_same_in_any_batch(corpus, tiny_bert):
-    nlp = build("transformer", tiny_bert)
+    nlp = with_encoder("transformer", tiny_bert)
     fit(nlp, list(corpus(nlp)), steps=5)
     texts = sample_lines("tr")
     assert list(map(to_conllu, nlp.pipe(texts))) == [to_conllu(nlp(text)) for text in texts]
 
 
+def test_bert_whose_config_names_no_type(corpus, tiny_bert, tmp_path):
+    folder = shutil.copytree(tiny_bert, tmp_path / "old")
+    config = srsly.read_json(folder / "config.json")
+    del config["model_type"]
+    srsly.write_json(folder / "config.json", config)
+    nlp = with_encoder("transformer", str(folder))
+    fit(nlp, list(corpus(nlp)), steps=2).to_disk(tmp_path / "model")
+    assert annotation(spacy.load(tmp_path / "model")("Bu oda.")) == annotation(nlp("Bu oda."))
+
+
+def test_base_brings_its_transformer(corpus, tiny_bert, tmp_path):
+    nlp, other = with_encoder("transformer", tiny_bert), with_encoder("frozen", tiny_bert)
+    examples = list(corpus(nlp))
+    fit(nlp, examples, steps=5).to_disk(tmp_path)
+    parser = other.get_pipe("biaffine_parser")
+    parser.initialize(lambda: examples, base=str(tmp_path / "biaffine_parser"))
+    texts = sample_lines("tr")
+    assert to_conllu(other.pipe(texts)) == to_conllu(nlp.pipe(texts))
+    assert parser.model.get_ref("tok2vec").attrs["frozen"]
+
+
 def test_pickled_transformer_is_refused(corpus, tiny_bert):
-    nlp = build("transformer", tiny_bert)
+    nlp = with_encoder("transformer", tiny_bert)
     model = fit(nlp, list(corpus(nlp)), steps=0).get_pipe("biaffine_parser").model
     [shim] = model.get_ref("tok2vec").shims
     torch.save(shim.module.state_dict(), pickled := io.BytesIO())
@@ -176,7 +161,7 @@ def test_packed_training_batches_give_the_vectors_of_inference(kind, tiny_bert):
 @pytest.mark.parametrize("orthogonal", [False, True])
 def test_our_optimizer_fits(corpus, orthogonal):
     fix_random_seed(0)
-    nlp, make = build("own", None), registry.optimizers.get("depparse_plus.AdamW.v1")
+    nlp, make = with_encoder("own", None), registry.optimizers.get("depparse_plus.AdamW.v1")
     examples = list(corpus(nlp))
     optimizer = nlp.initialize(lambda: examples, sgd=make(learn_rate=0.01, orthogonal=orthogonal))
     for _ in range(60):
@@ -233,9 +218,14 @@ def test_augmented_paragraphs_keep_valid_trees(tmp_path):
         assert_trees(doc)
 
 
-@pytest.mark.parametrize("path", sorted((ROOT / "configs").glob("*.cfg")), ids=lambda p: p.stem)
-def test_configs_are_valid(path, capsys):
-    debug_config(path)
+@pytest.mark.parametrize("path", sorted((ROOT / "configs").glob("**/*.cfg")), ids=lambda p: p.stem)
+def test_configs_are_valid(path, capsys, tmp_path):
+    config = spacy.util.load_config(path)
+    if "parser" in config["paths"]:  # a run of the experiments gives it
+        config["components"]["biaffine_parser"] = {"factory": "biaffine_parser"}
+    config.to_disk(tmp_path / "given.cfg")
+    fill_config(tmp_path / "filled.cfg", tmp_path / "given.cfg", silent=True)
+    debug_config(tmp_path / "filled.cfg")
     assert "Config is valid" in capsys.readouterr().out
 
 

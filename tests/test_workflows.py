@@ -5,7 +5,8 @@ import subprocess
 import zipfile
 
 import pytest
-from helpers import ROOT, SAMPLE, assert_trees, run_python, sample_lines
+import spacy
+from helpers import ROOT, SAMPLE, assert_trees, run_python, sample_lines, table
 
 from spacy_depparse_plus import read_conllu
 from spacy_depparse_plus.training import prepare, raw, silver, sources
@@ -30,6 +31,14 @@ def test_smoke_workflow(project, tmp_path):
     scores = json.loads((tmp_path / "work/training/de_sample-fast/scores.json").read_text())
     assert scores["gold_words"]["Words"] == 100
     assert scores["gold_words"]["UAS"] > 10
+
+
+def test_finetune_learns_a_new_label_from_partial_trees(project, tmp_path):
+    rows = "1 Er _ _ _ _ 2 agent", "2 kocht _ _ _ _ 0 root", "3 gern"
+    (tmp_path / "my trees.conllu").write_text(table(*rows) * 12)
+    project("finetune", "--vars.own", "my trees.conllu", "--vars.steps", "40")
+    nlp = spacy.load(tmp_path / "work/training/own/model-best")
+    assert [token.dep_ for token in nlp("Er kocht gern")] == ["agent", "ROOT", "advmod"]
 
 
 def test_any_treebank_trains_packages_and_loads(project, tmp_path):
@@ -83,7 +92,7 @@ def test_labelling_resumes_and_skips_held_out_text(de, tmp_path, monkeypatch):
     held_out = [doc.text for doc in read_conllu(SAMPLE / "test.conllu")]
     kept = sample_lines("de")
     lines = raw.interleaved([kept, [*held_out, kept[0]]])
-    lines = silver.without_held_out(lines, [SAMPLE / "test.conllu"])
+    lines = prepare.without_held_out(lines, [SAMPLE / "test.conllu"])
     folder = tmp_path / "silver"
     silver.label(tmp_path / "teacher", lines, folder, words=1)
     [first] = folder.iterdir()

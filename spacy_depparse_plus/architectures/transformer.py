@@ -6,7 +6,7 @@ from typing import Any
 import srsly
 import torch
 from spacy.util import registry
-from thinc.api import Model, torch2xp, xp2torch
+from thinc.api import Model, get_torch_default_device, torch2xp, xp2torch
 
 from ..extras import require
 from ..nn.losses import mixed_precision
@@ -19,6 +19,7 @@ require("spacy_transformers", "transformers")
 from spacy_transformers.data_classes import HFObjects  # noqa: E402
 from spacy_transformers.layers.hf_shim import HFShim  # noqa: E402
 from spacy_transformers.layers.transformer_model import huggingface_from_pretrained  # noqa: E402
+from transformers import BertModel, BertTokenizer, PretrainedConfig  # noqa: E402
 
 _MAX_WINDOW = 512
 
@@ -35,7 +36,11 @@ class TransformerShim(TunedShim, HFShim):
         return self._hfmodel.tokenizer
 
     def fetch(self, name: str) -> None:
-        self._hfmodel = huggingface_from_pretrained(name, {"use_fast": True}, {})
+        if "model_type" in PretrainedConfig.get_config_dict(name)[0]:
+            self._hfmodel = huggingface_from_pretrained(name, {"use_fast": True}, {})
+        else:  # BERT models from before that field, such as deepset/gbert-base
+            encoder = BertModel.from_pretrained(name).to(get_torch_default_device())
+            self._hfmodel = HFObjects(BertTokenizer.from_pretrained(name), encoder, None, {}, {})
         self._model = self._hfmodel.transformer
 
     def from_bytes(self, bytes_data: bytes) -> "TransformerShim":
@@ -46,19 +51,28 @@ class TransformerShim(TunedShim, HFShim):
         return HFShim.from_bytes(self, bytes_data)
 
     def rate_scale(self, name: str) -> float:
-        layer = re.search(r"\.(\d+)\.", name)
-        above = self._model.config.num_hidden_layers - 1 - (int(layer[1]) if layer else 0)
+        above = self._model.config.num_hidden_layers - 1 - _layer_of(name)
         return self._rate_scale * self._layer_decay**above
+
+
+def _layer_of(parameter: str) -> int:
+    return int(layer[1]) if (layer := re.search(r"\.(\d+)\.", parameter)) else 0
 
 
 @registry.architectures("depparse_plus.Transformer.v1")
 def build_transformer(
-    *, name: str, frozen: bool = False, rate_scale: float = 0.05, layer_decay: float = 1.0
+    *,
+    name: str,
+    frozen: bool = False,
+    frozen_layers: int = 0,
+    rate_scale: float = 0.05,
+    layer_decay: float = 1.0,
 ) -> Model:
     """For the `tok2vec` of our parsers. Maps a ContextInput to vectors (words, width).
 
     name: a BERT-like model on the Hugging Face Hub, or a folder.
     frozen: train only what stands above the encoder. Its embeddings are never trained.
+    frozen_layers: how many of its lowest layers are not trained, which saves time.
     rate_scale: the last layer's learning rate, as a share of the optimizer's.
     layer_decay: each layer's learning rate, as a share of the next one's.
     """
@@ -68,7 +82,7 @@ def build_transformer(
         init=_init,
         dims={"nO": None},
         shims=[TransformerShim(rate_scale=rate_scale, layer_decay=layer_decay)],
-        attrs={"name": name, "frozen": frozen, "reads_words": True},
+        attrs={"name": name, "frozen": frozen, "frozen_layers": frozen_layers, "reads_words": True},
     )
 
 
@@ -93,6 +107,9 @@ def _forward(model: Model, words: ContextInput, is_train: bool) -> tuple[Any, Ba
         with torch.no_grad():
             return torch2xp(encode(shim.for_inference(tuned=words.tuned))), no_backprop
     shim.module.get_input_embeddings().requires_grad_(False)
+    for name, parameter in shim.module.named_parameters():
+        if _layer_of(name) < model.attrs["frozen_layers"]:
+            parameter.requires_grad_(False)
     with mixed_precision(shim.device):
         vectors = encode(shim.module.train())
 

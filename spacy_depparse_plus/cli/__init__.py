@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from . import benchmark, evaluate, parse, workflow
+from . import benchmark, evaluate, parse, view, workflow
 
 app = typer.Typer(
     help="Dependency parsing of German and Turkish with spaCy.",
@@ -14,6 +14,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command()(parse.parse)
+app.command()(view.view)
 app.command()(evaluate.evaluate)
 app.command()(benchmark.benchmark)
 app.add_typer(workflow.app, name="workflow")

@@ -9,9 +9,10 @@ from spacy.language import Language
 
 from ..evaluation import benchmark as timing
 from ..evaluation.peers import SPACY_MODEL, SPACY_PIPES, installed_spacy, train_spacy
+from ..pipes.loading import load_pipeline
 from ..training.raw import interleaved, local_sources
 from ..training.sources import local_data
-from .options import Lang, Model, Pipes, load_pipeline
+from .options import Lang, Model, Pipes
 
 
 def benchmark(

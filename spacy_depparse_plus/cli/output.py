@@ -1,33 +1,62 @@
 """Output that never costs the user a file."""
 
+import gzip
+import shutil
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import BinaryIO
+from typing import Any, BinaryIO
+from uuid import uuid4
+
+
+def refuse_to_replace(output: Path | None, inputs: Iterable[str | None]) -> None:
+    existing = [Path(file) for file in inputs if file and Path(file).exists()]
+    if output and output.exists() and any(map(output.samefile, existing)):
+        raise ValueError(f"{output} would replace an input file.")
 
 
 @contextmanager
-def open_output(path: Path | None, *, is_complete: Callable[[], bool]) -> Iterator[BinaryIO]:
-    """A file appears when the block ends well, and replaces another only if it is complete."""
+def open_output(
+    path: Path | None, *, is_complete: Callable[[], bool] = lambda: True
+) -> Iterator[tuple[BinaryIO, Path | None]]:
+    """A file appears when the block ends well, and replaces another only if it is complete.
+
+    A file also has a folder for work in progress, which outlives a run that is killed.
+    """
     if path is None or str(path) == "-":
-        yield sys.stdout.buffer
+        yield sys.stdout.buffer, None
         sys.stdout.buffer.flush()
-    elif path.exists() and not path.is_file():  # a pipe or a device
+        return
+    if path.exists() and not path.is_file():  # a pipe or a device
         with path.open("wb") as stream:
-            yield stream
-    else:
-        path = path.resolve()
-        if not path.parent.is_dir():
-            raise ValueError(f"Can't write {path}: its folder does not exist.")
-        with TemporaryDirectory(dir=path.parent, prefix=".depparse-") as folder:
-            unfinished = Path(folder) / path.name
-            with unfinished.open("wb") as stream:
-                yield stream
-            if path.exists():
-                unfinished.chmod(path.stat().st_mode)
-                if not is_complete():
-                    path = path.with_name(f"{path.name}.partial")
-                    print(f"The earlier output stays; this run's is in {path}.", file=sys.stderr)
-            unfinished.replace(path)
+            yield stream, None
+        return
+    is_zipped, path = path.suffix == ".gz", path.resolve()
+    if not path.parent.is_dir():
+        raise ValueError(f"Can't write {path}: its folder does not exist.")
+    folder = path.with_name(f".{path.name[:200]}.unfinished")
+    folder.mkdir(mode=0o700, exist_ok=True)
+    unfinished = folder / uuid4().hex
+    try:
+        with unfinished.open("wb") as file:
+            zipped: Any = (
+                gzip.GzipFile("", "wb", 4, file, mtime=0) if is_zipped else nullcontext(file)
+            )
+            with zipped as stream:
+                yield stream, folder
+    except ValueError:  # bad input or options, after which there is nothing to resume
+        shutil.rmtree(folder)
+        raise
+    except BaseException:
+        unfinished.unlink()
+        if not any(folder.iterdir()):
+            folder.rmdir()
+        raise
+    if path.exists():
+        unfinished.chmod(path.stat().st_mode)
+        if not is_complete():
+            path = path.with_name(f"{path.name}.partial")
+            print(f"The earlier output stays; this run's is in {path}.", file=sys.stderr)
+    unfinished.replace(path)
+    shutil.rmtree(folder)

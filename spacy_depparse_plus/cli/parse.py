@@ -1,106 +1,123 @@
 """`depparse-plus parse`"""
 
-import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import Enum
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, BinaryIO
 
 import typer
-from spacy.language import Language
-from spacy.tokens import Doc
+from spacy.tokens import DocBin
 from tqdm import tqdm
 
-from ..corpus.conllu import read_sentences
-from ..corpus.from_docs import doc_sentences
-from ..corpus.text import InputError, check_decoded, read_paragraphs
-from ..corpus.to_docs import sentences_to_doc
-from ..pipes.segmentation import MAX_WORDS
-from .options import Encoding, Lang, Model, Pipes, load_pipeline
+from ..corpus.text import InputError
+from ..jobs.records import Format, Reader, Record, format_of
+from ..jobs.running import results, workers
+from ..jobs.worker import Result, Settings, forget_pipeline, pipeline
+from ..pipes.parser import MAX_K
+from .options import Encoding, InputFormat, Lang, Model, Pipes, TextField
 from .output import open_output
 
-# spaCy's own limit guards the memory of its parser. Ours takes about 100 bytes a character.
-MAX_PARAGRAPH = 20_000_000
-_FIRST_ROW = re.compile(r"^1(\t[^\t\n]+){9}$", re.MULTILINE)
 
-
-class Format(str, Enum):
-    text = "text"
+class OutputFormat(str, Enum):
     conllu = "conllu"
+    docbin = "docbin"
 
 
 def parse(
-    file: Annotated[str, typer.Argument(help='Text or CoNLL-U; "-" is standard input.')],
+    file: Annotated[str, typer.Argument(help='A file or a folder; "-" is standard input.')],
     lang: Lang = None,
     model: Model = None,
     pipes: Pipes = None,
-    input_format: Annotated[
-        Format | None, typer.Option(help="By default, CoNLL-U for *.conllu and text otherwise.")
-    ] = None,
+    input_format: InputFormat = None,
+    text_field: TextField = "text",
     output: Annotated[Path | None, typer.Option("--output", "-o", help="A file to write.")] = None,
+    output_format: Annotated[
+        OutputFormat | None, typer.Option(help="By default, a DocBin for *.spacy and else CoNLL-U.")
+    ] = None,
     n_process: Annotated[int, typer.Option(min=1, help="Processes that parse.")] = 1,
+    scheduler: Annotated[
+        str | None, typer.Option(help='The address of a Dask scheduler, or "local".')
+    ] = None,
     overwrite_tags: Annotated[
         bool, typer.Option("--overwrite-tags", help="Replace the tags that the input has.")
     ] = False,
+    keep_arcs: Annotated[
+        bool, typer.Option("--keep-arcs", help="Keep the arcs of CoNLL-U input, and add the rest.")
+    ] = False,
+    kbest: Annotated[
+        int | None, typer.Option(min=1, max=MAX_K, help="Write the parser's K best trees.")
+    ] = None,
     encoding: Encoding = "utf-8",
 ) -> None:
-    """Parse a file and write CoNLL-U. CoNLL-U input keeps its sentences and words."""
-    nlp = load_pipeline(lang, model, pipes, **({"overwrite": True} if overwrite_tags else {}))
-    nlp.max_length = MAX_PARAGRAPH
-    if input_format is None and file.lower().removesuffix(".gz").endswith((".conllu", ".conllup")):
-        input_format = Format.conllu
-    faults: list[InputError] = []
-    inputs: Iterator[str | Doc] = (
-        _sentences(file, encoding, nlp)
-        if input_format is Format.conllu
-        else _paragraphs(file, encoding, faults, is_text=input_format is Format.text)
+    """Parse text, JSON Lines or CoNLL-U, whose sentences and words stay. A killed run resumes."""
+    docbin = (
+        output_format is OutputFormat.docbin if output_format else str(output).endswith(".spacy")
     )
-    failure: list[Exception] = []
-    ids = count(1)
-    # Between the lines of the result, a bar would only garble them.
-    hidden = None if output or not sys.stdout.isatty() else True
-    with open_output(output, is_complete=lambda: not faults) as stream:
+    if docbin and (kbest or keep_arcs):
+        raise ValueError("--kbest and --keep-arcs write CoNLL-U, not a DocBin.")
+    if (
+        keep_arcs
+        and (input_format or format_of(file)) is not Format.conllu
+        and not Path(file).is_dir()
+    ):
+        raise ValueError("--keep-arcs needs CoNLL-U. Give --input-format conllu.")
+    if model and Path(model).exists():  # a worker may stand in another folder
+        model = str(Path(model).resolve())
+    settings = Settings(lang, model, pipes, overwrite_tags, keep_arcs, kbest, docbin)
+    forget_pipeline()
+    if scheduler in (None, "local"):
+        pipeline(settings)  # to fail early, and for forked workers to inherit
+    reported = 0
+
+    def report(fault: InputError) -> None:
+        nonlocal reported
+        reported += 1
+        tqdm.write(f"error: {fault}", file=sys.stderr)
+
+    def counted(found: Iterable[Result]) -> Iterator[Result]:
+        # Between the lines of the result, a bar would only garble them.
+        hidden = None if output or not sys.stdout.isatty() else True
         with tqdm(unit=" tokens", unit_scale=True, disable=hidden) as progress:
-            for doc in nlp.pipe(_until_failure(inputs, failure), n_process=n_process):
-                stream.write("".join(map(str, doc_sentences(doc, ids))).encode())
-                progress.update(len(doc))
-        if failure:
-            raise failure[0]
-    if faults:
-        raise ValueError(f"{len(faults)} paragraph(s) of {file} could not be parsed.")
+            for result in found:
+                for fault in result.faults:
+                    report(InputError(*fault))
+                progress.update(result.tokens)
+                yield result
+
+    records = read_records(file, Reader(input_format, encoding, text_field, report), output)
+    with open_output(output, is_complete=lambda: not reported) as (stream, saved):
+        with workers(n_process, scheduler) as (executor, ahead):
+            found = counted(results(settings, records, executor, ahead, saved))
+            (_write_docbin if docbin else _write_conllu)(found, stream)
+    if reported:
+        raise ValueError(f"{reported} record(s) of {file} could not be parsed.")
 
 
-def _until_failure(inputs: Iterator[str | Doc], failure: list[Exception]) -> Iterator[str | Doc]:
-    """Ends the stream in place of raising, so that what was read is parsed and workers exit."""
-    try:
-        yield from inputs
-    except (ValueError, OSError, EOFError) as error:
-        failure.append(error)
+def read_records(file: str, reader: Reader, output: Path | None) -> Iterator[Record]:
+    if file == "-" or not Path(file).is_dir():
+        return reader.records(file)
+    paths, others = reader.files(Path(file), output)
+    if others:
+        print(
+            f"Left out {len(others)} file(s) of no known format, such as {others[0]}.",
+            file=sys.stderr,
+        )
+    return chain.from_iterable(
+        reader.records(str(x), x.relative_to(file).as_posix()) for x in paths
+    )
 
 
-def _sentences(file: str, encoding: str, nlp: Language) -> Iterator[Doc]:
-    for sentence in read_sentences(file, encoding):
-        if len(sentence.words()) > MAX_WORDS:
-            raise InputError(file, sentence.line, f"the sentence has over {MAX_WORDS} words")
-        yield sentences_to_doc([sentence], nlp.vocab)
+def _write_conllu(found: Iterable[Result], stream: BinaryIO) -> None:
+    numbers = count(1)
+    for result in found:
+        texts = [str(next(numbers)).join(x) if x[1:] else x[0] for x in result.sentences]
+        stream.write("".join(texts).encode())
 
 
-def _paragraphs(
-    file: str, encoding: str, faults: list[InputError], *, is_text: bool
-) -> Iterator[str]:
-    for text, line in read_paragraphs(file, encoding):
-        if line == 1 and not is_text and _FIRST_ROW.search(text):
-            raise InputError(
-                file, line, "this looks like CoNLL-U. Give --input-format conllu or text."
-            )
-        try:
-            check_decoded(text, file, line)
-            if len(text) > MAX_PARAGRAPH:
-                raise InputError(file, line, f"the paragraph has over {MAX_PARAGRAPH} characters")
-        except InputError as fault:
-            faults.append(fault)
-            tqdm.write(f"error: {fault}", file=sys.stderr)
-        else:
-            yield text
+def _write_docbin(found: Iterable[Result], stream: BinaryIO) -> None:
+    docbin = DocBin(store_user_data=True)
+    for result in found:
+        docbin.merge(DocBin(store_user_data=True).from_bytes(result.docbin))
+    stream.write(docbin.to_bytes())

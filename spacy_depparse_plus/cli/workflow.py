@@ -11,16 +11,20 @@ from spacy.cli._util import parse_config_overrides
 
 from ..evaluation import comparison, figure
 from ..evaluation.official import score_pipeline
+from ..lang.compounds import COUNTS
+from ..pipes.loading import load_pipeline
 from ..training import prepare as corpora
 from ..training import raw, release, silver
-from ..training.sources import local_data
+from ..training.jackknife import jackknife as write_lists
 from ..training.train import train as train_pipeline
+from ..training.triples import write_associations
 from .benchmark import benchmark_lines
-from .options import load_pipeline
 
 app = typer.Typer(help="The steps of the training workflows.", no_args_is_help=True)
 
+_OVERRIDES = {"allow_extra_args": True, "ignore_unknown_options": True}
 Gpu = Annotated[int, typer.Option(help="The GPU's number, or -1 for the CPU.")]
+Text = Annotated[str, typer.Option(help="A folder of text with a sentence a line.")]
 
 
 @app.command()
@@ -34,7 +38,13 @@ def prepare(
     corpora.prepare(name, corpus, downloads=downloads, data=Path(data) if data else None)
 
 
-@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+@app.command()
+def prepare_own(file: Path, lang: str, corpus: Path, sentences: int = 0) -> None:
+    """Build a corpus folder from your CoNLL-U file, or from its first sentences."""
+    corpora.prepare_own(file, lang, corpus, sentences=sentences)
+
+
+@app.command(context_settings=_OVERRIDES)
 def train(
     context: typer.Context,
     config: Path,
@@ -44,6 +54,8 @@ def train(
     steps: Annotated[int, typer.Option(help="In place of the config's, unless 0.")] = 0,
     encoder: Annotated[str, typer.Option(help="In place of the language's transformer.")] = "auto",
     frozen: Annotated[str, typer.Option(help="yes: don't train the transformer.")] = "no",
+    base: Annotated[str, typer.Option(help="A trained component's folder to start from.")] = "",
+    after: Annotated[Path | None, typer.Option(help="A trained pipeline to add to.")] = None,
 ) -> None:
     """Run `spacy train` on a corpus folder. Further options override the config."""
     overrides = parse_config_overrides(context.args)
@@ -53,7 +65,7 @@ def train(
         overrides["vars.encoder"] = encoder
     if frozen.lower() not in ("no", "false"):
         overrides["vars.frozen"] = True
-    train_pipeline(config, corpus, output, gpu=gpu, overrides=overrides)
+    train_pipeline(config, corpus, output, gpu=gpu, overrides=overrides, base=base, after=after)
 
 
 @app.command()
@@ -69,23 +81,44 @@ def score(pipeline: Path, treebank: Path, output: Path | None = None, tuned: boo
 def label(
     teacher: Path,
     corpus: Path,
-    text: Annotated[str, typer.Option(help="A folder of text with a sentence a line.")] = "auto",
+    text: Text = "auto",
     words: Annotated[int, typer.Option(help="How many to label; 0 is all.")] = 0,
+    skip: Annotated[int, typer.Option(help="How many words to leave out first.")] = 0,
+    into: Annotated[str, typer.Option(help="A folder in the corpus folder.")] = "silver",
     gpu: Gpu = -1,
 ) -> None:
-    """Let a teacher label raw text, into the corpus's `silver` folder. Resumes by itself."""
+    """Let a teacher label raw text, into a folder of shards. Resumes by itself."""
     if gpu >= 0:
         spacy.require_gpu(gpu)
-    lang, data = corpora.corpus_description(corpus)["lang"], local_data()
-    if text != "auto":
-        sources = raw.local_sources(Path(text))
-    elif data:
-        sources = raw.local_sources(data / "raw" / lang)
-    else:
-        sources = raw.public_sources(lang, corpus.parent / "downloads")
-    held_out = corpus / "dev.conllu", corpus / "test.conllu"
-    lines = silver.without_held_out(raw.interleaved(sources), held_out)
-    silver.label(teacher, lines, corpus / "silver", words=words)
+    silver.label(teacher, corpora.unseen_text(corpus, text), corpus / into, words=words, skip=skip)
+
+
+@app.command()
+def count_words(corpus: Path, text: Text = "auto") -> None:
+    """Rebuild the bundled word counts of the German compound splitter."""
+    raw.write_word_counts(corpora.unseen_text(corpus, text), COUNTS)
+
+
+@app.command()
+def count_triples(corpus: Path, source: str = "silver") -> None:
+    """Count the prepositional phrases of the corpus's parsed text, for association scores."""
+    lang = corpora.corpus_description(corpus)["lang"]
+    write_associations(corpus / source, lang, corpus / "associations.safetensors")
+
+
+@app.command()
+def calibrate(pipeline: Path, treebank: Path) -> None:
+    """Choose the temperatures, weights and thresholds of a pipeline on a dev set, in place."""
+    nlp = spacy.load(pipeline)
+    release.calibrate(nlp, treebank)
+    nlp.to_disk(pipeline)
+
+
+@app.command()
+def assemble(lang: str, pipes: str, output: Path) -> None:
+    """Save a pipeline of bundled components, separated by commas."""
+    output.parent.mkdir(parents=True, exist_ok=True)
+    load_pipeline(lang, None, pipes).to_disk(output)
 
 
 @app.command()
@@ -96,9 +129,50 @@ def package(training: Path, corpus: Path, output: Path) -> None:
 
 
 @app.command()
-def bundle(pipeline: Path, corpus: Path) -> None:
-    """Make a pipeline's weights the bundled ones of its language."""
-    release.bundle(pipeline, corpus, command=f"spacy project run bundle-{corpus.name}")
+def bundle(
+    pipeline: Path,
+    corpus: Path,
+    command: Annotated[str, typer.Option(help="The project command that its card names.")] = "",
+) -> None:
+    """Make a pipeline's last component the bundled one of its language."""
+    command = command or f"bundle-{corpus.name}"
+    release.bundle(pipeline, corpus, command=f"spacy project run {command}")
+
+
+@app.command(context_settings=_OVERRIDES)
+def jackknife(
+    context: typer.Context,
+    config: Path,
+    corpus: Path,
+    output: Path,
+    folds: int = 5,
+    k: int = 50,
+    gpu: Gpu = -1,
+) -> None:
+    """Copy a corpus folder, with lists of trees for a reranker. Takes overrides as `train`."""
+    overrides = parse_config_overrides(context.args)
+    write_lists(config, corpus, output, folds=folds, k=k, gpu=gpu, overrides=overrides)
+
+
+@app.command()
+def experiments(
+    work: Path,
+    configs: Path,
+    docs: Path,
+    only: Annotated[str, typer.Option(help="Experiments, separated by commas.")] = "all",
+    steps: Annotated[int, typer.Option(help="In place of each run's own, unless 0.")] = 0,
+    gpu: Gpu = -1,
+) -> None:
+    """Rerun the theses' comparisons, and write their tables into the docs. Resumes by itself."""
+    from ..experiments import EXPERIMENTS, Lab, write_table  # it takes long to import
+
+    names = list(EXPERIMENTS) if only == "all" else only.split(",")
+    if unknown := set(names) - set(EXPERIMENTS):
+        raise ValueError(f"There is no experiment {min(unknown)!r}. Choose from {[*EXPERIMENTS]}.")
+    for name in names:
+        for table in EXPERIMENTS[name](Lab(work, configs, gpu=gpu, steps=steps)):
+            print(f"{table.title}\n{table.markdown(aligned=True)}")
+            write_table(table, docs)
 
 
 @app.command()

@@ -12,14 +12,15 @@ from spacy.tokens import Doc
 
 from ..lang.german import TOKEN_TAGS
 from ..lang.splitting import Part
-from ..trees.arrays import UNKNOWN, Bools, Ints, changes, depths, offsets
-from .layer import WORDS, StoredWord, key, stored
+from ..trees.arrays import UNKNOWN, Bools, Floats, Ints, changes, depths, offsets
+from .layer import CANDIDATES, PROBABILITIES, WORDS, StoredWord, key, stored
 
 Keys = NDArray[np.uint64]
 
 # The columns of WordArrays.keys, as spaCy and as the word layer name them.
 ATTRS = [POS, TAG, MORPH, DEP]
 _TAGS = ("upos", "xpos", "feats")
+_OUTDATED = [("._.", store) for store in (WORDS, CANDIDATES, *PROBABILITIES)]
 
 
 class Tokens(NamedTuple):
@@ -41,6 +42,12 @@ class Tokens(NamedTuple):
         bounds = offsets(np.array([len(doc) for doc in docs]))
         return cls(docs, bounds, array[:, 0], array[:, 1:4], *array.view(np.int64)[:, 4:].T)
 
+    def preset_starts(self) -> Bools:
+        """True where a sentence start is set, and where a Doc starts."""
+        starts = self.preset_start == 1
+        starts[self.bounds[:-1][self.bounds[1:] > self.bounds[:-1]]] = True
+        return starts
+
     def doc_of(self, tokens: Ints) -> list[Doc]:
         return [self.docs[i] for i in (self.bounds.searchsorted(tokens, "right") - 1).tolist()]
 
@@ -52,12 +59,14 @@ class WordArrays(NamedTuple):
     head: (words,); a root has its own index, and a word without a head UNKNOWN
     keys: (words, ATTRS), string keys, 0 where not set
     parts: by word index, the spelling of at least those words that share their token
+    probabilities: (words, PROBABILITIES), NaN where not known
     """
 
     token: Ints
     head: Ints
     keys: Keys
     parts: dict[int, Part]
+    probabilities: Floats | None = None
 
 
 def write_words(tokens: Tokens, words: WordArrays, starts: Bools, *, overwrite: bool) -> None:
@@ -87,7 +96,7 @@ def write_words(tokens: Tokens, words: WordArrays, starts: Bools, *, overwrite: 
     for doc, start, end in zip(tokens.docs, bounds, bounds[1:], strict=False):
         if end > start:
             doc.from_array([*ATTRS, HEAD], array[start:end])
-            for old in [k for k in doc.user_data if type(k) is tuple and k[:2] == ("._.", WORDS)]:
+            for old in [k for k in doc.user_data if type(k) is tuple and k[:2] in _OUTDATED]:
                 del doc.user_data[old]
             doc.user_data[key(WORDS, 0)] = None  # Doc.to_json refuses a store with no entry
     places = np.fromiter(entries, np.int64, len(entries))
@@ -95,6 +104,19 @@ def write_words(tokens: Tokens, words: WordArrays, starts: Bools, *, overwrite: 
         tokens.doc_of(places), tokens.offset[places].tolist(), entries.values(), strict=True
     ):
         doc.user_data[key(WORDS, offset)] = entry
+    if words.probabilities is not None:
+        for store, values in zip(PROBABILITIES, words.probabilities[top].T, strict=True):
+            write_probabilities(tokens, owners, store, values)
+
+
+def write_probabilities(tokens: Tokens, owners: Ints, store: str, values: Floats) -> None:
+    """owners: (values,), ascending tokens. Where a value is NaN, nothing is written."""
+    known = ~np.isnan(values)
+    owners, rounded = owners[known], values[known].astype(np.float64).round(4).tolist()
+    keys: list[Any] = [("._.", store, offset, None) for offset in tokens.offset[owners].tolist()]
+    bounds = owners.searchsorted(tokens.bounds).tolist()
+    for doc, start, end in zip(tokens.docs, bounds, bounds[1:], strict=False):
+        doc.user_data.update(zip(keys[start:end], rounded[start:end], strict=True))
 
 
 def _top_words(token: Ints, head: Ints, is_punct: Bools) -> Ints:

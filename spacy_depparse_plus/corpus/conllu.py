@@ -16,15 +16,40 @@ _RANGE = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
 _EMPTY_NODE = re.compile(r"[0-9]+\.[0-9]+")
 _PLUS_HEADER = re.compile(r"#\s*global\.columns\s*=(.*)")
 
+FIELD_KEY = "TopoField="
+
 Row = list[str]
 
 
+def with_field(row: Row, field: str | None) -> Row:
+    """The row with this topological field in its MISC, or with none."""
+    if field is None and FIELD_KEY not in row[MISC]:
+        return row
+    kept = [x for x in row[MISC].split("|") if x != "_" and not x.startswith(FIELD_KEY)]
+    return [*row[:MISC], "|".join(kept + [f"{FIELD_KEY}{field}"] * bool(field)) or "_"]
+
+
 class Sentence(NamedTuple):
-    """Comment lines, and the rows of words, ranges and empty nodes, with their first line."""
+    """Comment lines, and the rows of words, ranges and empty nodes, with their first line.
+
+    fields: for each row, the TOPF column of CoNLL-U Plus, if the file has one
+    """
 
     comments: list[str]
     rows: list[Row]
     line: int = 0
+    fields: tuple[str, ...] = ()
+
+    def with_fields_in_misc(self) -> "Sentence":
+        """TOPF's `I-NF|B-MF` becomes `TopoField=NF-MF`, which stays with its row."""
+        if not self.fields:
+            return self
+        paths = ("-".join(x.split("-")[-1] for x in field.split("|")) for field in self.fields)
+        rows = [
+            with_field(row, None if x == "_" else x)
+            for row, x in zip(self.rows, paths, strict=True)
+        ]
+        return self._replace(rows=rows, fields=())
 
     def words(self) -> list[Row]:
         return [row for row in self.rows if row[ID].isdigit()]
@@ -46,9 +71,13 @@ class Sentence(NamedTuple):
                 tokens.append((row, [row]))
         return tokens
 
-    def bare(self) -> "Sentence":
-        """The same tokens and words, with no annotation."""
-        return self._replace(rows=[[*row[:LEMMA], *"_______", row[MISC]] for row in self.rows])
+    def bare(self, *, tags: bool = False) -> "Sentence":
+        """The same tokens and words with no annotation, or with only their `tags`."""
+        rows = [
+            [*row[:LEMMA], "_", *(row[UPOS:HEAD] if tags else "___"), *"___", row[MISC]]
+            for row in self.rows
+        ]
+        return self._replace(rows=[with_field(row, None) for row in rows], fields=())
 
     def __str__(self) -> str:
         return "\n".join([*self.comments, *map("\t".join, self.rows), "\n"])
@@ -60,16 +89,19 @@ def read_sentences(source: Source, encoding: str = "utf-8") -> Iterator[Sentence
     comments: list[str] = []
     rows: list[Row] = []
     numbers: list[int] = []
+    fields: list[str] = []
     for number, line in enumerate(read_lines(source, encoding), 1):
         line = line.rstrip("\n")
         check_decoded(line, source, number)
         if not line.strip():
             if rows:
-                yield _checked(comments, rows, numbers, source)
-                comments, rows, numbers = [], [], []
+                yield _checked(comments, rows, numbers, source)._replace(fields=tuple(fields))
+                comments, rows, numbers, fields = [], [], [], []
         elif line[0] != "#":
             rows.append(_row(line, columns, source, number))
             numbers.append(number)
+            if "TOPF" in columns:
+                fields.append(line.strip().split("\t")[columns.index("TOPF")])
         elif header := _PLUS_HEADER.match(line):
             columns = tuple(header[1].split())  # type: ignore[assignment]
             if not {"ID", "FORM"} <= set(columns):
@@ -77,7 +109,7 @@ def read_sentences(source: Source, encoding: str = "utf-8") -> Iterator[Sentence
         else:
             comments.append(line)
     if rows:
-        yield _checked(comments, rows, numbers, source)
+        yield _checked(comments, rows, numbers, source)._replace(fields=tuple(fields))
     elif comments:
         raise InputError(source, number, "the file ends after comments, with no words")
 

@@ -8,8 +8,8 @@ from spacy.attrs import IDX, LEMMA, LENGTH
 from spacy.tokens import Doc
 
 from . import conllu
-from .conllu import Row, Sentence
-from .layer import SOURCE, has_given_words, stored
+from .conllu import Row, Sentence, with_field
+from .layer import FIELD, KEEP_ARCS, SOURCE, SPANS, has_given_words, stored
 from .words import WordTable, canonical, head_number, read_words, ud_feats
 
 _ESCAPES = {" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n"}
@@ -26,9 +26,20 @@ def to_conllu(docs: Doc | Iterable[Doc], *, first_id: int = 1) -> str:
     return "".join(str(sentence) for doc in docs for sentence in doc_sentences(doc, ids))
 
 
-def doc_sentences(doc: Doc, ids: Iterator[int]) -> Iterator[Sentence]:
+def doc_sentences(doc: Doc, ids: Iterator[int | str]) -> Iterator[Sentence]:
     """The Doc's sentences. New ones draw their `sent_id` from `ids`."""
     table = read_words(doc)
+    sentences = _sentences(doc, table, ids)
+    if SPANS not in doc.spans:
+        yield from sentences
+        return
+    fields = (stored(doc, FIELD, doc[token].idx) for token in table.token)
+    for sentence in sentences:
+        rows = [with_field(x, next(fields)) if x[conllu.ID].isdigit() else x for x in sentence.rows]
+        yield sentence._replace(rows=rows)
+
+
+def _sentences(doc: Doc, table: WordTable, ids: Iterator[int | str]) -> Iterator[Sentence]:
     array = doc.to_array([IDX, LENGTH, LEMMA])[list(table.token)]  # type: ignore[list-item]
     offsets, lengths, lemma_keys = array.T.tolist()
     lemmas = [canonical(doc.vocab.strings[key]) if key else "" for key in lemma_keys]
@@ -39,7 +50,8 @@ def doc_sentences(doc: Doc, ids: Iterator[int]) -> Iterator[Sentence]:
         # They no longer fit a Doc that was retokenized, cut or joined with other text.
         if [len(s.words()) for s in sentences] == [b - a for a, b in pairwise(bounds)]:
             yield from (
-                _updated(s, table, lemmas, i) for s, i in zip(sentences, bounds, strict=False)
+                _updated(s, table, lemmas, i, KEEP_ARCS in sources[i])
+                for s, i in zip(sentences, bounds, strict=False)
             )
             return
     text = doc.text
@@ -91,7 +103,9 @@ def _new_rows(
     return rows, "".join(line).rstrip()
 
 
-def _updated(source: Sentence, table: WordTable, lemmas: list[str], start: int) -> Sentence:
+def _updated(
+    source: Sentence, table: WordTable, lemmas: list[str], start: int, keep_arcs: bool
+) -> Sentence:
     """The sentence as it was read, with the values that the Doc now holds."""
     sentence = Sentence(source.comments, [list(row) for row in source.rows])
     for word, row in enumerate(sentence.words(), start):
@@ -100,6 +114,8 @@ def _updated(source: Sentence, table: WordTable, lemmas: list[str], start: int) 
             row[conllu.LEMMA] = lemmas[word]
         if table.feats[word] == ud_feats(row[conllu.FEATS]):
             del values[conllu.FEATS]
+        if keep_arcs and "_" not in row[conllu.HEAD : conllu.DEPS]:
+            del values[conllu.DEPREL]
         for column, value in values.items():
             # A Doc can't hold a UPOS outside UD, nor a head without a label.
             if value != "_" or column in (conllu.XPOS, conllu.FEATS):

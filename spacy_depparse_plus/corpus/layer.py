@@ -1,15 +1,23 @@
 """Where a Doc keeps what its tokens can't hold.
 
-Both stores use the keys of token extensions in `doc.user_data`, so spaCy carries them
+The stores use the keys of token extensions in `doc.user_data`, so spaCy carries them
 through serialisation, `Span.as_doc` and `Doc.from_docs`. Values are plain JSON.
 """
 
+from bisect import bisect_right
 from typing import Any, TypedDict
 
 from spacy.tokens import Doc, Token
 
 WORDS = "words"
 SOURCE = "conllu"
+PROBABILITIES = "head_prob", "dep_prob"
+FIXED_HEAD = "fixed_head"
+# A key beside the rows of a sentence from CoNLL-U: components keep the arcs that those have.
+KEEP_ARCS = "keep_arcs"
+FIELD, SPANS = "field", "fields"
+# Stored as pairs of the head token's distance in characters and its probability.
+CANDIDATES = "pp_candidates"
 
 
 class StoredWord(TypedDict):
@@ -46,10 +54,42 @@ def has_given_words(doc: Doc) -> bool:
 
 def register_extensions() -> None:
     """Leaves alone an extension of the same name that another program has set."""
-    if not Token.has_extension(WORDS):
-        Token.set_extension(WORDS, getter=_get_words, setter=_set_words)
-    if not Token.has_extension(SOURCE):
-        Token.set_extension(SOURCE, default=None)
+    extensions: dict[str, dict[str, Any]] = {
+        WORDS: {"getter": _get_words, "setter": _set_words},
+        CANDIDATES: {"getter": _get_candidates, "setter": _set_candidates},
+        "compound_parts": {"getter": _get_compound_parts},
+        **dict.fromkeys([SOURCE, FIXED_HEAD, FIELD, *PROBABILITIES], {"default": None}),
+    }
+    for name, options in extensions.items():
+        if not Token.has_extension(name):
+            Token.set_extension(name, **options)
+
+
+def _get_compound_parts(token: Token) -> list[str]:
+    from ..lang.compounds import compound_parts
+    from ..lang.spelling import normalise
+
+    # A Doc that was loaded into a bare vocab has no language.
+    if token.lang_ in ("de", "") and token.pos_ in ("NOUN", "ADJ", ""):
+        if len(parts := compound_parts(normalise(token.text))) > 1:
+            return list(parts)
+    return [token.text]
+
+
+def _get_candidates(token: Token) -> list[tuple[int, float]]:
+    doc, found = token.doc, {}  # type: ignore[var-annotated]
+    for distance, probability in stored(doc, CANDIDATES, token.idx) or ():
+        # The head may since have been merged into a token, or cut off.
+        if 0 <= (offset := token.idx + distance) < doc[-1].idx + len(doc[-1]):
+            head = bisect_right(doc, offset, key=lambda other: other.idx) - 1  # type: ignore[call-overload]
+            found[head] = round(found.get(head, 0) + probability, 4)
+    return sorted(found.items(), key=lambda pair: -pair[1])
+
+
+def _set_candidates(token: Token, value: list[list[float]] | None) -> None:
+    if not all(isinstance(pair, list) for pair in value or ()):
+        raise ValueError("token._.pp_candidates is read-only.")
+    token.doc.user_data[key(CANDIDATES, token.idx)] = value  # from Doc.from_json
 
 
 def _get_words(token: Token) -> list[Any]:

@@ -12,8 +12,21 @@ from spacy.vocab import Vocab
 from ..lang.splitting import Part
 from ..trees.arrays import UNKNOWN
 from .annotate import ATTRS, Tokens, WordArrays, write_words
-from .conllu import DEPREL, FEATS, FORM, HEAD, LEMMA, MISC, UPOS, XPOS, Sentence, read_sentences
-from .layer import SOURCE, key, register_extensions
+from .conllu import (
+    DEPREL,
+    FEATS,
+    FIELD_KEY,
+    FORM,
+    HEAD,
+    LEMMA,
+    MISC,
+    UPOS,
+    XPOS,
+    Sentence,
+    read_sentences,
+)
+from .fields import given_field
+from .layer import FIELD, KEEP_ARCS, SOURCE, key, register_extensions
 from .text import Source
 
 
@@ -30,8 +43,13 @@ def read_conllu(
     return (sentences_to_doc([sentence], vocab) for sentence in read_sentences(source, encoding))
 
 
-def sentences_to_doc(sentences: Sequence[Sentence], vocab: Vocab) -> Doc:
-    """A Doc of the surface tokens, with all that it takes to write the sentences back."""
+def sentences_to_doc(
+    sentences: Sequence[Sentence], vocab: Vocab, *, keep_arcs: bool = False
+) -> Doc:
+    """A Doc of the surface tokens, with all that it takes to write the sentences back.
+
+    keep_arcs: for one sentence, whose heads and labels our components then leave as they are
+    """
     texts: list[str] = []
     spaces: list[bool] = []
     lemmas: list[int] = []
@@ -78,5 +96,8 @@ def sentences_to_doc(sentences: Sequence[Sentence], vocab: Vocab) -> Doc:
     doc.from_array([SENT_START, LEMMA_ATTR], np.stack(columns, 1))  # type: ignore[arg-type]
     for first, sentence in zip(firsts, sentences, strict=True):
         source = {"comments": sentence.comments, "rows": sentence.rows}
-        doc.user_data[key(SOURCE, doc[first].idx)] = source
+        doc.user_data[key(SOURCE, doc[first].idx)] = source | ({KEEP_ARCS: []} if keep_arcs else {})
+        if sentence.fields or any(FIELD_KEY in row[MISC] for row in sentence.rows):
+            for i, (token, words) in enumerate(sentence.with_fields_in_misc().tokens(), first):
+                doc.user_data[key(FIELD, doc[i].idx)] = given_field([token, *words])
     return doc

@@ -9,7 +9,7 @@ from spacy.language import Language
 
 from ..corpus.conllu import DEPREL, HEAD, Sentence, read_sentences
 from ..corpus.to_docs import sentences_to_doc
-from ..pipes.base import bundled_factories
+from ..pipes.stored import bundled_factories
 from . import benchmark, peers
 from .official import paragraphs_of, score_conllu, score_pipeline
 

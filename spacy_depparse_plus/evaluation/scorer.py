@@ -14,6 +14,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.util import registry
 
+from ..corpus.fields import reference_fields
 from ..corpus.words import read_words
 from ..trees.arrays import UNKNOWN
 
@@ -57,3 +58,24 @@ def _annotations(doc: Doc) -> dict[str, set[tuple[Any, Any]]]:
     }
     found = {name: set(zip(places, column, strict=True)) for name, column in columns.items()}
     return {**found, "sents_f": {(chars[a], chars[b]) for a, b in pairwise(table.bounds)}}  # type: ignore[dict-item]
+
+
+@registry.scorers("depparse_plus.FieldScorer.v1")
+def make_field_scorer() -> Callable[..., dict[str, float | None]]:
+    return score_fields
+
+
+def score_fields(examples: Iterable[Example], **_: Any) -> dict[str, float | None]:
+    """The share of reference tokens with the right nearest field, without punctuation."""
+    right = []
+    for example in examples:
+        aligned = example.alignment.y2x
+        for token, field in zip(
+            example.reference, reference_fields(example.reference), strict=True
+        ):
+            if field and not token.is_punct and not token.is_space:
+                found = [
+                    example.predicted[i]._.field for i in aligned[token.i].ravel()[:1].tolist()
+                ]
+                right.append(found == [field])
+    return {"field_acc": sum(right) / len(right) if right else None}

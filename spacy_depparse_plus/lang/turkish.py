@@ -1,4 +1,4 @@
-"""Tells a Turkish verb's own tense from a copula, which is spelled the same."""
+"""Turkish suffixes, and a verb's own tense as against a copula that is spelled the same."""
 
 import re
 from collections.abc import Iterable
@@ -7,6 +7,28 @@ from .spelling import fold
 
 _VERBAL_NOUN = re.compile(r"\b(\w{2,}?)m(?:ak|ek|aya|eye|ası|esi)")
 _TENSE = re.compile(r"[dt][ıiuü](?!r)|m[ıiuü]ş|s[ae]")
+_SOUNDS = {"A": "[ae]", "I": "[ıiuü]", "D": "[dt]", "C": "[cç]", "K": "[kğ]"}
+_HARMONY = str.maketrans({x: name for name, sounds in _SOUNDS.items() for x in sounds[1:-1]})
+# A word has at most one suffix of each slot, in this order.
+_SLOTS = [
+    "lIK|lI|sIz|CI|lAş|lAn",  # derivation
+    "DIr",  # causative
+    "Il|In(?=[dm])",  # passive
+    "y?Abil|y?AmA|mA",  # ability, negation
+    "m?I?yor|y?AcAK|mIş|DIK|DI|mAlI|mAktA|mAK|mA|y?An|y?Ip|y?ArAk|y?IncA|Ir|z",  # tense, nominals
+    "lAr",
+    "I?mIz|I?nIz|Im|In|s?I",  # possessive
+    "n?DAn|n?DA|n?In|y?lA|[yn]?[ıiuü]|[yn]?A|CA",  # case
+    "ki",
+    "y?DI|y?mIş|y?sA|y?ken",  # copula
+    "y?Im|sInIz|sIn|y?Iz|nIz|lAr",  # person
+    "DIr",
+]
+# Only a name's apostrophe marks a stem of under three letters.
+_MORPHS = re.compile(
+    "([^']+(?=')|[^']{3,}?)'?"
+    + "".join(f"({slot.translate(str.maketrans(_SOUNDS))})?" for slot in _SLOTS)
+)
 
 
 def verb_stems(lines: Iterable[str]) -> set[str]:
@@ -18,3 +40,15 @@ def verb_stems(lines: Iterable[str]) -> set[str]:
 def is_plain_verb(host: str, ending: str, stems: set[str]) -> bool:
     """True for `git` and `miş`, which are one word, unlike `gidiyor` and `muş`."""
     return fold(host, "tr") in stems and _TENSE.match(fold(ending, "tr")) is not None
+
+
+def stem_and_suffixes(folded: str) -> list[str]:
+    """The shortest stem that known suffixes follow in their order, then those suffixes.
+
+    It uses no dictionary, so it also cuts stems that end like a suffix. Suffixes are
+    spelled without their harmony: `kitaplarımızda` gives `kitap lAr ImIz DA`.
+    """
+    found = _MORPHS.fullmatch(folded)
+    if not found:
+        return [folded]
+    return [found[1], *(part.translate(_HARMONY) for part in found.groups()[1:] if part)]

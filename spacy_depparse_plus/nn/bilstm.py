@@ -17,12 +17,24 @@ class SequenceDropout(nn.Dropout):
         return input * super().forward(torch.ones_like(input[:, :1]))
 
 
+def lstm_step(gates: Tensor, cell: Tensor) -> tuple[Tensor, Tensor]:
+    """gates: (rows, 4 * hidden), in torch's order -> the new state and cell (rows, hidden)
+
+    Sigmoids come from tanh: torch's own vary in their last bit with a value's place.
+    """
+    size = cell.shape[1]
+    halves = (gates * 0.5).tanh().mul(0.5).add_(0.5)
+    candidate = gates[:, 2 * size : 3 * size].contiguous().tanh()
+    cell = halves[:, size : 2 * size] * cell + halves[:, :size] * candidate
+    return halves[:, 3 * size :] * cell.tanh(), cell
+
+
 class BiLSTM(nn.Module):
     """Runs each direction on its own, because packed sequences miss the fast CPU kernel."""
 
     def __init__(self, *, width: int, hidden: int, depth: int) -> None:
         super().__init__()
-        self.hidden = hidden
+        self.hidden, self.width = hidden, 2 * hidden
         widths = [width] + [2 * hidden] * (depth - 1)
         self.forwards = nn.ModuleList(nn.LSTM(n, hidden, batch_first=True) for n in widths)
         self.backwards = nn.ModuleList(nn.LSTM(n, hidden, batch_first=True) for n in widths)

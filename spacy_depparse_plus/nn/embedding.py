@@ -16,6 +16,8 @@ class HashEmbedding(nn.Module):
 
     def forward(self, hashes: Tensor) -> Tensor:
         """hashes: (words, features) -> (words, width)"""
+        if not len(self.table):
+            return self.table.new_zeros(len(hashes), self.table.shape[1])
         hashes = hashes[:, self.features] if self.features else hashes
         kept = self.dropout(self.table.new_ones(hashes.shape)) if self.training else None
         rows = hashes % len(self.table)

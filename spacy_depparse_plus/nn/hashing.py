@@ -19,6 +19,14 @@ def _scramble(values: np.ndarray) -> np.ndarray:
     return (values ^ (values >> np.uint64(29))) * _MIX
 
 
+def combined(*columns: Ints) -> np.ndarray:
+    """One 64-bit hash for each row of the columns."""
+    values = np.ones(len(columns[0]), np.uint64)
+    for column in columns:
+        values = _scramble(values + column.astype(np.uint64))
+    return values ^ (values >> np.uint64(32))
+
+
 _KEYS = _scramble(np.arange(1, MAX_CHARS + FEATURES + 1, dtype=np.uint64)) | np.uint64(1)
 _POSITIONS, _SALTS = _KEYS[:MAX_CHARS], _KEYS[MAX_CHARS:]
 

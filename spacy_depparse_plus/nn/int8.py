@@ -5,19 +5,17 @@ result is the same in any batch.
 """
 
 import copy
-from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 from typing import TypeVar
 
 import numpy as np
-import onnxruntime
 import torch
-from onnx import NodeProto, TensorProto, helper, numpy_helper
 from torch import Tensor, nn
 
 from .biaffine import PairScores
 from .bilstm import INPUT_BOUND, BiLSTM
+from .runtime import CONTRIB, node, session
 from .tagger import BundleScorer
 
 ModuleT = TypeVar("ModuleT", bound=nn.Module)
@@ -26,8 +24,6 @@ ModuleT = TypeVar("ModuleT", bound=nn.Module)
 _WEIGHT_RANGE = 64
 _PRODUCTS_PER_THREAD = 2**27
 _SATURATED = 30.0
-_CONTRIB = "com.microsoft"
-_node = helper.make_node
 
 
 def quantized(module: ModuleT) -> ModuleT:
@@ -57,20 +53,20 @@ class Int8Linear(nn.Module):
         self.out_features, self.in_features = weight.shape
         weights, scales = _round_columns(weight.detach().numpy().T)
         nodes = [
-            _node("Abs", ["x"], ["size"]),
-            _node("ReduceMax", ["size"], ["peak"], axes=[1]),
-            _node("Max", ["peak", "tiny"], ["range"]),
-            _node("Reciprocal", ["range"], ["inverse"]),
-            _node("Mul", ["x", "inverse"], ["unit"]),
-            _node("QuantizeLinear", ["unit", "step", "zero"], ["bytes"]),
-            _node(
+            node("Abs", ["x"], ["size"]),
+            node("ReduceMax", ["size"], ["peak"], axes=[1]),
+            node("Max", ["peak", "tiny"], ["range"]),
+            node("Reciprocal", ["range"], ["inverse"]),
+            node("Mul", ["x", "inverse"], ["unit"]),
+            node("QuantizeLinear", ["unit", "step", "zero"], ["bytes"]),
+            node(
                 "MatMulIntegerToFloat",
                 ["bytes", "weights", "step", "scales", "zero"],
                 ["product"],
-                domain=_CONTRIB,
+                domain=CONTRIB,
             ),
-            _node("Mul", ["product", "range"], ["scaled"]),
-            _node("Add", ["scaled", "bias"], ["y"]),
+            node("Mul", ["product", "range"], ["scaled"]),
+            node("Add", ["scaled", "bias"], ["y"]),
         ]
         constants = {
             "weights": weights,
@@ -80,7 +76,7 @@ class Int8Linear(nn.Module):
             "step": np.array(1 / 127, np.float32),
             "zero": np.array(128, np.uint8),
         }
-        self.session = _session(nodes, {"x": TensorProto.FLOAT}, constants)
+        self.session = session(nodes, {"x": "float32"}, constants)
 
     def forward(self, vectors: Tensor) -> Tensor:
         """vectors: (..., in_features) -> (..., out_features)"""
@@ -119,20 +115,20 @@ class Int8BiLSTM(nn.Module):
             constants[f"r{i}"], constants[f"rs{i}"] = _round_columns(recurrent)
             arguments = f"x{i},w{i},r{i},b{i},lengths,state,cell,,ws{i},zero,rs{i},zero"
             nodes += [
-                _node(
+                node(
                     "DynamicQuantizeLSTM",
                     arguments.split(","),
                     [f"h{i}"],
-                    domain=_CONTRIB,
+                    domain=CONTRIB,
                     hidden_size=hidden + 2,
                     direction="bidirectional",
                 ),
-                _node("Transpose", [f"h{i}"], [f"t{i}"], perm=[0, 2, 1, 3]),
-                _node("Reshape", [f"t{i}", "flat"], ["y" if i + 1 == len(layers) else f"x{i + 1}"]),
+                node("Transpose", [f"h{i}"], [f"t{i}"], perm=[0, 2, 1, 3]),
+                node("Reshape", [f"t{i}", "flat"], ["y" if i + 1 == len(layers) else f"x{i + 1}"]),
             ]
         constants["zero"] = np.zeros((2, 4 * (hidden + 2)), np.int8)
-        floats = dict.fromkeys(["x0", "state", "cell"], TensorProto.FLOAT)
-        self.session = _session(nodes, {**floats, "lengths": TensorProto.INT32}, constants)
+        floats = dict.fromkeys(["x0", "state", "cell"], "float32")
+        self.session = session(nodes, {**floats, "lengths": "int32"}, constants)
 
     def forward(self, vectors: Tensor, lengths: Tensor) -> Tensor:
         """As `BiLSTM.forward`, for vectors within INPUT_BOUND."""
@@ -172,25 +168,3 @@ def _round_columns(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """weights: (..., inputs, outputs) -> the same in int8, and the scales (..., outputs)"""
     scales = np.maximum(np.abs(weights).max(-2), 1e-12) / np.float32(_WEIGHT_RANGE)
     return np.rint(weights / scales[..., None, :]).astype(np.int8), scales
-
-
-def _session(
-    nodes: Sequence[NodeProto], inputs: dict[str, int], constants: dict[str, np.ndarray]
-) -> onnxruntime.InferenceSession:
-    graph = helper.make_graph(
-        nodes,
-        "int8",
-        [helper.make_tensor_value_info(name, kind, None) for name, kind in inputs.items()],
-        [helper.make_tensor_value_info("y", TensorProto.FLOAT, None)],
-        [numpy_helper.from_array(value, name) for name, value in constants.items()],
-    )
-    opsets = [helper.make_opsetid("", 17), helper.make_opsetid(_CONTRIB, 1)]
-    model = helper.make_model(graph, ir_version=8, opset_imports=opsets)
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    # An arena in each of a transformer's sessions would keep its largest batch's memory.
-    options.enable_cpu_mem_arena = options.enable_mem_pattern = False
-    return onnxruntime.InferenceSession(
-        model.SerializeToString(), options, ["CPUExecutionProvider"]
-    )

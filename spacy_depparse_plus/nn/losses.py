@@ -1,5 +1,6 @@
-"""What all training losses share."""
+"""Losses, probabilities and the precision of training."""
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -13,9 +14,17 @@ def summed_loss(scores: Tensor, targets: Tensor) -> Tensor:
     )
 
 
-def mixed_precision(device: torch.device) -> torch.autocast:
+def log_softmax(scores: np.ndarray) -> np.ndarray:
+    """Over the last axis. Faster than torch's on short rows, and the same in any batch."""
+    scores = scores - scores.max(-1, keepdims=True)
+    return scores - np.log(np.exp(scores).sum(-1, keepdims=True))
+
+
+def mixed_precision(device: torch.device, wanted: bool = True) -> torch.autocast:
     """bfloat16 where the hardware has it; emulated, it is slower than float32."""
     if device.type == "cuda":
-        return torch.autocast("cuda", torch.bfloat16, torch.cuda.is_bf16_supported(False))
+        return torch.autocast(
+            "cuda", torch.bfloat16, wanted and torch.cuda.is_bf16_supported(False)
+        )
     native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
-    return torch.autocast("cpu", torch.bfloat16, native)
+    return torch.autocast("cpu", torch.bfloat16, wanted and native)

@@ -1,23 +1,31 @@
-"""The parser's network: embedding, BiLSTM, tagger and tree scorer, with its segmenter."""
+"""A parser's network: the encoder, a tagger and a tree scorer, with its segmenter."""
 
 from typing import NamedTuple
 
 import numpy as np
-import torch
-from torch import Tensor, nn
+from torch import Tensor
 
-from ..trees.arrays import Ints
-from .batching import Bucket, buckets
+from ..trees.arrays import UNKNOWN, Bools, Floats, Ints
+from ..trees.marginals import arc_marginals
+from .batching import Bucket
 from .biaffine import BiaffineScorer
-from .bilstm import INPUT_BOUND, BiLSTM, SequenceDropout
-from .embedding import HashEmbedding
-from .losses import IGNORE, mixed_precision, summed_loss
-from .segmenter import Segmenter
+from .graph import Decoded, GraphScorer, Search
+from .losses import IGNORE, log_softmax, summed_loss
+from .network import Network, Words
+from .pointer import StackPointer
+from .segmenter import SegmentationTargets, Segmenter
+from .selection import HeadSelectionScorer
 from .spec import Inventory, Sizes
 from .tagger import Tagger
 
+SCORERS = {
+    "biaffine": BiaffineScorer,
+    "head_selection": HeadSelectionScorer,
+    "stack_pointer": StackPointer,
+}
 
-class Analysis(NamedTuple):
+
+class Annotation(NamedTuple):
     """One entry per word: the index of its head word, and indices into the inventory."""
 
     heads: Ints
@@ -26,108 +34,85 @@ class Analysis(NamedTuple):
     tags: Ints
 
 
-class SegmentationTargets(NamedTuple):
-    """The segmenter's input and its right answers, one entry per token."""
-
-    types: Ints
-    spaced: Ints
-    block: Ints
-    starts: Ints
-    splits: Ints
-
-
-class TrainingBatch(NamedTuple):
-    """hashes: (types, features); `types` here and in `segmentation` point into it
-    types, treebanks: (words,)
-    bounds: where each sentence starts, and the last one ends
-    gold: IGNORE marks what is not annotated
+class Analysis(NamedTuple):
+    """heads, deprels: (trees, words), best first
+    bundles, tags: (words,), UNKNOWN without a tagger
+    scores: (trees, sentences), as in Decoded
+    probabilities: (trees, words, 2), of each head and of its label, if they were wanted
     """
 
-    hashes: Ints
-    types: Ints
-    treebanks: Ints
-    bounds: Ints
-    gold: Analysis
-    segmentation: SegmentationTargets
+    heads: Ints
+    deprels: Ints
+    bundles: Ints
+    tags: Ints
+    scores: np.ndarray
+    probabilities: Floats | None
 
 
-class ParserNetwork(nn.Module):
+class ParserNetwork(Network):
     def __init__(self, *, sizes: Sizes, inventory: Inventory) -> None:
-        super().__init__()
-        self.sizes, self.inventory = sizes, inventory
+        super().__init__(sizes=sizes, inventory=inventory)
         self.segmenter = Segmenter(splits=inventory.splits)
-        self.embedding = HashEmbedding(rows=sizes.rows, width=sizes.width)
-        self.treebanks = nn.Parameter(0.05 * torch.randn(len(inventory.treebanks), sizes.width))
-        self.context = nn.Linear(sizes.context_width, sizes.width) if sizes.context_width else None
-        self.norm = nn.LayerNorm(sizes.width)
-        self.encoder = BiLSTM(width=sizes.width, hidden=sizes.hidden, depth=sizes.depth)
-        self.dropout = SequenceDropout(0.0)
-        width = sizes.width + 2 * sizes.hidden
-        self.tagger = Tagger(
-            width=width, hidden=sizes.tag_width, bundles=inventory.bundles, tags=len(inventory.tags)
+        self.tagger: Tagger | None = None
+        if sizes.tag_width:
+            self.tagger = Tagger(
+                width=self.width,
+                hidden=sizes.tag_width,
+                bundles=inventory.bundles,
+                tags=len(inventory.tags),
+            )
+        self.scorer: GraphScorer = SCORERS[sizes.scorer](
+            sizes, width=self.width, labels=len(inventory.deprels)
         )
-        self.scorer = BiaffineScorer(
-            width=width,
-            arc_width=sizes.arc_width,
-            label_width=sizes.label_width,
-            labels=len(inventory.deprels),
-        )
+        if isinstance(self.scorer, StackPointer):
+            self.bucket_limits = 2**11, 2**9  # each step costs the same calls in any bucket
 
-    def tensor(self, array: np.ndarray) -> Tensor:
-        return torch.as_tensor(array, device=self.treebanks.device)
-
-    def encode(self, vectors: Tensor, context: Tensor | None, bucket: Bucket) -> Tensor:
-        """vectors: (sentences, words, width), with the treebank's added
-        context: (all words of the batch, context_width)
-        returns: (sentences, words, width + 2 * hidden)
-        """
-        if self.context is not None and context is not None:
-            vectors = vectors + self.context(self.dropout(self._take(context, bucket.words)))
-        vectors = self.norm(vectors).clamp(-INPUT_BOUND, INPUT_BOUND)
-        states = self.encoder(vectors, self.tensor(bucket.lengths))
-        # Scaled to the range of the states, with which they share an int8 scale.
-        return self.dropout(torch.cat([states, (vectors / INPUT_BOUND).to(states.dtype)], -1))
-
-    def analyse(self, table: Tensor, types: Ints, bounds: Ints, context: Tensor | None) -> Analysis:
-        """Tag and parse the words whose vectors are `table[types]`."""
-        found = np.empty((len(Analysis._fields), len(types)), np.int64)
-        # On a CPU, a bucket should stay in the cache.
-        size, padding = (640, 32) if table.is_cpu else (2**15, 2**13)
-        for bucket in buckets(bounds, size=size, padding=padding):
-            vectors = self._take(table, types[bucket.words]) + self.treebanks[0]
-            states = self.encode(vectors, context, bucket)
-            heads, labels = self.scorer.decode(states, self.tensor(bucket.lengths))
+    def analyse(self, words: Words, search: Search) -> Analysis:
+        count, k = len(words.types), search.k or 1
+        trees, tags = np.empty((2, k, count), np.int64), np.full((2, count), UNKNOWN)
+        scores = np.zeros((k, len(words.bounds) - 1))
+        probabilities = np.empty((k, count, 2), np.float32) if search.temperatures else None
+        for bucket, states in self.encoded(words):
+            found = self.scorer.decode(states, bucket, search)
+            places = bucket.words[bucket.real]
             # numpy's argmax is several times faster than torch's.
-            best = [scores.cpu().numpy().argmax(-1) for scores in (labels, *self.tagger(states))]
-            columns = np.stack([heads.cpu().numpy() + bucket.words[:, :1], *best])
-            found[:, bucket.words[bucket.real]] = columns[:, bucket.real]
-        return Analysis(*found)
+            deprels = found.labels.cpu().numpy().argmax(-1)[found.arc_of]
+            trees[0][:, places] = _by_word(found.heads + bucket.words[:, None, :1], bucket.real)
+            trees[1][:, places] = _by_word(deprels, bucket.real)
+            for row, tag_scores in enumerate(self.tagger(states) if self.tagger else ()):
+                tags[row, places] = tag_scores.cpu().numpy().argmax(-1)[bucket.real]
+            if found.scores is not None:
+                scores[:, words.bounds.searchsorted(bucket.words[:, 0])] = found.scores.T
+            if probabilities is not None and search.temperatures:
+                both = _probabilities(found, bucket, *search.temperatures)
+                probabilities[:, places] = _by_word(both, bucket.real)
+        return Analysis(trees[0], trees[1], tags[0], tags[1], scores, probabilities)
 
-    def forward(self, batch: TrainingBatch, context: Tensor | None = None) -> Tensor:
-        """The loss per word."""
-        hashes = self.tensor(batch.hashes)
-        vectors = self._take(self.embedding(hashes), batch.types)
-        vectors = vectors + self._take(self.treebanks, batch.treebanks)
-        loss = self._segmentation_loss(hashes, batch.segmentation)
-        with mixed_precision(hashes.device):
-            for bucket in buckets(batch.bounds, size=2**12, padding=160):
-                gold = np.stack(batch.gold)[:, bucket.words]
-                gold[0] -= np.where(gold[0] == IGNORE, 0, bucket.words[:, :1])
-                heads, deprels, bundles, tags = self.tensor(np.where(bucket.real, gold, IGNORE))
-                states = self.encode(self._take(vectors, bucket.words), context, bucket)
-                bundle_scores, tag_scores = self.tagger(states)
-                loss = loss + self.scorer.loss(states, self.tensor(bucket.real), heads, deprels)
-                loss = loss + summed_loss(bundle_scores, bundles) / 2
-                loss = loss + summed_loss(tag_scores, tags) / 4
-        return loss / len(batch.types)
+    def loss(self, words: Words, gold: Annotation, segmentation: SegmentationTargets) -> Tensor:
+        """The loss per word. IGNORE marks what `gold` does not annotate."""
+        loss = self.segmenter.loss(segmentation)
+        with self.precision(words):
+            for bucket, states in self.encoded(words):
+                columns = np.stack(gold)[:, bucket.words]
+                columns[0] -= np.where(columns[0] == IGNORE, 0, bucket.words[:, :1])
+                heads, deprels, bundles, tags = self.tensor(np.where(bucket.real, columns, IGNORE))
+                loss = loss + self.scorer.loss(states, bucket.lengths, heads, deprels)
+                if self.tagger:
+                    bundle_scores, tag_scores = self.tagger(states)
+                    loss = loss + summed_loss(bundle_scores, bundles) / 2
+                    loss = loss + summed_loss(tag_scores, tags) / 4
+        return loss / len(words.types)
 
-    def _segmentation_loss(self, hashes: Tensor, targets: SegmentationTargets) -> Tensor:
-        vectors = self._take(self.segmenter.embedding(hashes), targets.types)
-        _, spaced, block, starts, splits = map(self.tensor, targets)
-        start_scores, split_scores = self.segmenter(vectors, spaced, block)
-        # Splits are rare, so they count three times; unweighted, most would be missed.
-        cuts = summed_loss(split_scores, splits.where(splits > 0, IGNORE))
-        return summed_loss(start_scores, starts) + summed_loss(split_scores, splits) + 2 * cuts
 
-    def _take(self, table: Tensor, rows: Ints) -> Tensor:
-        return nn.functional.embedding(self.tensor(rows), table)
+def _by_word(values: np.ndarray, real: Bools) -> np.ndarray:
+    """(sentences, trees, words, ...) -> (trees, real words, ...)"""
+    return values.swapaxes(0, 1)[:, real]
+
+
+def _probabilities(found: Decoded, bucket: Bucket, of_arcs: float, of_labels: float) -> Floats:
+    """(sentences, trees, words, 2)"""
+    marginals = arc_marginals(found.arcs / of_arcs, bucket.lengths)
+    heads = np.take_along_axis(marginals[:, None], found.heads[..., None], 3)[..., 0]
+    labels = np.exp(log_softmax(found.labels.cpu().numpy() / of_labels).max(-1))[found.arc_of]
+    is_root = found.heads == np.arange(found.heads.shape[-1])
+    return np.stack([heads, np.where(is_root, 1, labels)], -1)

@@ -1,23 +1,47 @@
-"""Everything but the weights that it takes to rebuild a network. Stored as JSON."""
+"""Everything but the weights that it takes to rebuild a network. Stored as JSON.
+
+A field that a stored spec lacks takes its default here, so defaults never change.
+"""
 
 from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True, kw_only=True)
-class Sizes:
+class EncoderSizes:
+    """As `architectures/model.py` explains them.
+
+    context_width, vector_width: of the tok2vec's vectors and of the pretrained ones
+    """
+
     rows: int
     width: int
     hidden: int
     depth: int
-    arc_width: int
-    label_width: int
-    tag_width: int
+    encoder: str = "bilstm"
+    attention_heads: int = 0
+    reach: int = 0
+    features: dict[str, int] = field(default_factory=dict)
     context_width: int = 0
+    vector_width: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sizes(EncoderSizes):
+    """Adds what stands above the encoder. `scorer` names it, and decides which sizes count."""
+
+    scorer: str = "biaffine"
+    arc_width: int = 0
+    label_width: int = 0
+    tag_width: int = 0
+    scorer_width: int = 0
+    scorer_depth: int = 0
+    guided: bool = False
+    associations: int = 0
 
 
 @dataclass(frozen=True, kw_only=True)
 class Inventory:
-    """What a network can predict, as found in its training data.
+    """What a network can read and predict, as found in its training data.
 
     deprels: without `root`
     bundles: UPOS and features, as in `NOUN|Case=Dat`
@@ -27,6 +51,8 @@ class Inventory:
     endings: folded endings that can be words of their own, with the length of each word
     hyphens: whether tokens are always cut at their hyphens
     verb_stems: Turkish stems, from which no tense is split
+    fields: topological ones
+    symbols: by word feature, the words, characters or tags that have a vector
     """
 
     deprels: list[str]
@@ -38,3 +64,5 @@ class Inventory:
     hyphens: bool
     splits: int
     verb_stems: list[str] = field(default_factory=list)
+    fields: list[str] = field(default_factory=list)
+    symbols: dict[str, list[str]] = field(default_factory=dict)

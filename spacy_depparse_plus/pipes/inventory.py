@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from spacy.tokens import Doc
 
@@ -77,6 +78,16 @@ def collect_inventory(references: Iterable[Doc], lang: str) -> Inventory:
         splits=SPLITS,
         verb_stems=sorted(stems),
     )
+
+
+def extended(base: Inventory, new: Inventory) -> Inventory:
+    """The new labels follow those of `base`, which keep their places."""
+    lists = {
+        name: list(dict.fromkeys(getattr(base, name) + getattr(new, name)))
+        for name in ("deprels", "bundles", "tags", "treebanks", "fields")
+    }
+    endings, contractions = base.endings | new.endings, base.contractions | new.contractions
+    return replace(base, **lists, endings=endings, contractions=contractions)  # type: ignore[arg-type]
 
 
 def _multiword_tokens(table: WordTable, lang: str) -> Iterator[tuple[str, ...]]:

@@ -17,15 +17,19 @@ class LabelKeys:
             return np.array(keys, np.uint64)
 
         self.vocab = vocab
-        self._tags, self._deprels = added(inventory.tags), added([*inventory.deprels, "ROOT"])
-        self._bundles = np.zeros((len(inventory.bundles), 2), np.uint64)
+        # Index -1 gives no tag, and the root's label.
+        self._tags, self._deprels = (
+            added([*inventory.tags, ""]),
+            added([*inventory.deprels, "ROOT"]),
+        )
+        self._bundles = np.zeros((len(inventory.bundles) + 1, 2), np.uint64)
         for i, bundle in enumerate(inventory.bundles):
             upos, _, feats = bundle.partition("|")
             self._bundles[i] = POS_IDS[upos], vocab.morphology.add(feats) if upos else 0
 
     def of(self, analysis: Analysis) -> Keys:
-        """(words, 4): POS, TAG, MORPH and DEP"""
-        is_root = analysis.heads == np.arange(len(analysis.heads))
+        """(words, 4): POS, TAG, MORPH, and DEP in the best tree"""
+        is_root = analysis.heads[0] == np.arange(len(analysis.tags))
         pos, morph = self._bundles[analysis.bundles].T
-        deprels = self._deprels[np.where(is_root, -1, analysis.deprels)]
+        deprels = self._deprels[np.where(is_root, -1, analysis.deprels[0])]
         return np.stack([pos, self._tags[analysis.tags], morph, deprels], 1)

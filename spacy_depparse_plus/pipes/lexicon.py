@@ -82,8 +82,8 @@ class Lexicon:
         spellings = list(map(normalise, texts))
         facts[:] = 0
         facts[:, LENGTH] = list(map(extent, spellings))
-        spellings = [text if len(text) <= MAX_CHARS else _shortened(text) for text in spellings]
-        folded = [fold(text, lang)[-MAX_CHARS:] for text in spellings]
+        spellings = _shortened(spellings)
+        folded = _folded(spellings, lang)
         casings = [text[:1].isupper() + 2 * text[1:].isupper() for text in spellings]
         self.hashes[first:end] = hash_spellings(folded, casings)
         contractions, hyphens = self.splitter.contractions, self.splitter.hyphens
@@ -106,8 +106,19 @@ class Lexicon:
         self.spellings += spellings
 
 
-def _shortened(text: str) -> str:
-    return text[: MAX_CHARS // 2] + text[-MAX_CHARS // 2 :]
+def word_hashes(texts: list[str], lang: str) -> Ints:
+    """The hash of each whole word without its case, which is column 0 of `Lexicon.hashes`."""
+    folded = _folded(_shortened(list(map(normalise, texts))), lang)
+    return hash_spellings(folded, [0] * len(texts))[:, 0]
+
+
+def _shortened(spellings: list[str]) -> list[str]:
+    half = MAX_CHARS // 2
+    return [text if len(text) <= MAX_CHARS else text[:half] + text[-half:] for text in spellings]
+
+
+def _folded(spellings: list[str], lang: str) -> list[str]:
+    return [fold(text, lang)[-MAX_CHARS:] for text in spellings]
 
 
 def _grown(array: np.ndarray, rows: int) -> np.ndarray:

@@ -13,11 +13,11 @@ from ..lang.splitting import HYPHENS, KEEP, Part
 from ..nn.parser import ParserNetwork
 from ..trees.arrays import Bools, Floats, Ints, changes
 from .lexicon import IS_SETTLED, Lexicon
+from .text import checked_bounds
 from .units import Units, expand
 
-# A longer run with no sentence end is cut. A longer sentence that was preset is refused.
+# A longer run with no sentence end is cut.
 MAX_RUN = 200
-MAX_WORDS = 2000
 
 
 class Sentences(NamedTuple):
@@ -44,13 +44,7 @@ def segment(tokens: Tokens, units: Units, lexicon: Lexicon, network: ParserNetwo
     replaced = _split_tokens(units, starts, split_scores, lexicon) | _given_words(tokens, units)
     types, unit, parts = expand(units.types, np.ones(len(starts), bool), replaced, lexicon)
     bounds = np.append(changes(starts.cumsum()[unit]).nonzero()[0], len(unit))
-    token = units.token[unit]
-    if (longest := (bounds[1:] - bounds[:-1]).max(initial=0)) > MAX_WORDS:
-        raise ValueError(
-            f"A sentence of {longest} words was set before the parser, whose limit is "
-            f"{MAX_WORDS}. Split it, or leave `is_sent_start` unset inside it."
-        )
-    return Sentences(types, token, parts, bounds, token_starts)
+    return Sentences(types, units.token[unit], parts, checked_bounds(bounds), token_starts)
 
 
 def _scores(units: Units, lexicon: Lexicon, network: ParserNetwork) -> tuple[Floats, Floats]:

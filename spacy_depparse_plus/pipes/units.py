@@ -36,13 +36,13 @@ class Units(NamedTuple):
         return self.opens.cumsum() - 1
 
 
-def find_units(tokens: Tokens, lexicon: Lexicon) -> Units:
+def find_units(tokens: Tokens, lexicon: Lexicon, *, keep_given: bool = True) -> Units:
+    """Without `keep_given`, the tokens of Docs from CoNLL-U are split like any others."""
     types = lexicon.of_tokens(tokens.orth.tolist(), tokens.docs[0].vocab.strings)
     facts = lexicon.facts[types]
     lengths = tokens.bounds[1:] - tokens.bounds[:-1]
-    given = np.array([has_given_words(doc) for doc in tokens.docs]).repeat(lengths)
-    preset = tokens.preset_start == 1
-    preset[tokens.bounds[:-1][lengths > 0]] = True
+    given = np.array([keep_given and has_given_words(doc) for doc in tokens.docs]).repeat(lengths)
+    preset = tokens.preset_starts()
 
     solid = (facts[:, LENGTH] > 0) | given
     odd = (facts[:, HAS_PIECES].astype(bool) & ~given).nonzero()[0].tolist()

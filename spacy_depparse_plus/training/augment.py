@@ -27,7 +27,7 @@ def augment(paragraph: list[Sentence], lang: str, random: Random) -> list[Senten
             paragraph, FORM, lambda x: next(quotes) if normalise(x) == '"' else x
         )
     if random.random() < _SPACED:
-        paragraph = _rewritten(paragraph, MISC, lambda _: "_")
+        paragraph = _rewritten(paragraph, MISC, lambda misc: misc.replace("SpaceAfter=No", "_"))
     return paragraph
 
 

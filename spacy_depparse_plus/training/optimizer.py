@@ -12,7 +12,17 @@ from ..nn.losses import mixed_precision
 
 _MUON_MOMENTUM = 0.95
 # Embeddings and output layers learn better with AdamW.
-_HIDDEN_MATRICES = ("weight_ih_l0", "weight_hh_l0", "project.weight")
+_HIDDEN_MATRICES = (
+    "weight_ih_l0",
+    "weight_hh_l0",
+    "project.weight",
+    "reading.weight",
+    "inputs.weight",
+    "recurrent.weight",
+    "merge.weight",
+    "widen.weight",
+    "narrow.weight",
+)
 
 
 class FusedAdamW(Optimizer):

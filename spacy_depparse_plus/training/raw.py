@@ -1,13 +1,19 @@
-"""Raw text for a teacher to label."""
+"""Raw text, for a teacher to label and for counts."""
 
-from collections.abc import Callable, Iterator
+import gzip
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, groupby, zip_longest
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
 from ..corpus.text import check_decoded, read_lines
-from .sources import fetch
+from ..lang.spelling import normalise
+from .sources import fetch, local_data
+
+_INNER_WORD = re.compile(r"(?<=[\w,] )[^\W\d_]{3,}(?![\w-])")
 
 
 def _prose(path: Path) -> Iterator[str]:
@@ -58,6 +64,25 @@ def public_sources(lang: str, downloads: Path) -> list[list[str]]:
         files = sorted(fetch(repository, revision, downloads).glob(pattern))
         sources.append([line for file in files for line in read(file)])
     return sources
+
+
+def raw_lines(lang: str, text: str, downloads: Path) -> list[str]:
+    """The lines of the folder `text`, or for "auto" of the local or the public selection."""
+    if text != "auto":
+        return interleaved(local_sources(Path(text)))
+    data = local_data()
+    return interleaved(
+        local_sources(data / "raw" / lang) if data else public_sources(lang, downloads)
+    )
+
+
+def write_word_counts(lines: Iterable[str], path: Path) -> None:
+    """Count the words that don't open a sentence, where a capital marks no noun."""
+    counts = Counter(word for line in lines for word in _INNER_WORD.findall(line))
+    kept = sorted(
+        (x, n) for x, n in counts.items() if n > 1 and x == normalise(x) and x[1:].islower()
+    )
+    path.write_bytes(gzip.compress("".join(f"{x}\t{n}\n" for x, n in kept).encode(), mtime=0))
 
 
 def interleaved(sources: list[list[str]]) -> list[str]:

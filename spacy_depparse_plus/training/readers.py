@@ -1,5 +1,6 @@
 """Corpus readers for `spacy train`."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
@@ -10,7 +11,7 @@ from spacy.language import Language
 from spacy.training import Example
 from spacy.util import minibatch, registry
 
-from ..corpus.conllu import HEAD, Sentence, read_sentences
+from ..corpus.conllu import FORM, HEAD, Sentence, read_sentences
 from ..corpus.text import InputError
 from ..corpus.to_docs import sentences_to_doc
 from ..pipes.inventory import MAIN, TREEBANK
@@ -22,6 +23,8 @@ Reader = Callable[[Language], Iterable[Example]]
 # The share of paragraphs whose hyphenated compounds are given as single words.
 _WHOLE_COMPOUNDS = 0.1
 _OPEN_SHARDS = 16
+# The share of silver sentences that stay without a match of `favoured`.
+_UNFAVOURED = 0.1
 
 
 @registry.readers("depparse_plus.Conllu.v1")
@@ -31,6 +34,7 @@ def create_conllu_reader(
     related: Path | None = None,
     sentences: int = 5,
     gold_words: bool = False,
+    gold_tags: bool = False,
 ) -> Reader:
     """Reads CoNLL-U once and in order, as paragraphs.
 
@@ -38,13 +42,14 @@ def create_conllu_reader(
     related: a folder with a file for each treebank of another convention.
     sentences: in each paragraph.
     gold_words: give the pipeline the words and sentences, in place of raw text.
+    gold_tags: give it the file's tags as well, for a network that reads tags.
     """
 
     def read(nlp: Language) -> Iterator[Example]:
-        sources = [(MAIN, file) for file in _files(path)] + _related(related)
+        sources = [(MAIN, file) for file in conllu_files(path)] + _related(related)
         for treebank, file in sources:
             for paragraph in minibatch(_trees(file), sentences):
-                yield _example(nlp, paragraph, treebank, gold_words)
+                yield _example(nlp, paragraph, treebank, gold_words, gold_tags)
 
     return read
 
@@ -57,15 +62,19 @@ def create_mixture_reader(
     related_share: float = 0.5,
     silver: Path | None = None,
     silver_share: float = 0.9,
+    favoured: str = "",
     augmented: bool = True,
+    gold_words: bool = False,
+    gold_tags: bool = False,
     seed: int = 0,
 ) -> Reader:
     """Draws shuffled paragraphs without end. Set `training.max_epochs` to -1.
 
-    path, related: as for depparse_plus.Conllu.v1.
+    path, related, gold_words, gold_tags: as for depparse_plus.Conllu.v1.
     related_share: of the gold paragraphs.
     silver: a folder of model-labelled shards. Only a few are in memory at a time.
     silver_share: of all paragraphs.
+    favoured: a regular expression. Silver sentences whose text lacks it are mostly left out.
     augmented: also drop final stops, and change case, quotes and spacing.
     """
 
@@ -74,29 +83,29 @@ def create_mixture_reader(
         others = {name: list(_trees(file)) for name, file in _related(related)}
         total = sum(map(len, others.values()))
         gold = 1 - silver_share if silver else 1.0
-        main = [sentence for file in _files(path) for sentence in _trees(file)]
+        main = [sentence for file in conllu_files(path) for sentence in _trees(file)]
         streams = [(MAIN, _shuffled(main, random))]
         shares = [gold * (1 - related_share if others else 1)]
         for name, trees in others.items():
             streams.append((name, _shuffled(trees, random)))
             shares.append(gold * related_share * len(trees) / total)
         if silver:
-            streams.append((MAIN, _shuffled_shards(_files(silver), random)))
+            streams.append((MAIN, _shuffled_shards(conllu_files(silver), favoured, random)))
             shares.append(silver_share)
         while True:
             [(treebank, stream)] = random.choices(streams, shares)
             paragraph = list(islice(stream, random.randint(1, 6)))
-            gold_words = False
+            given = gold_words
             if augmented:
                 if random.random() < _WHOLE_COMPOUNDS:
-                    paragraph, gold_words = list(map(with_whole_compounds, paragraph)), True
+                    paragraph, given = list(map(with_whole_compounds, paragraph)), True
                 paragraph = augment(paragraph, nlp.lang or "", random)
-            yield _example(nlp, paragraph, treebank, gold_words)
+            yield _example(nlp, paragraph, treebank, given, gold_tags)
 
     return read
 
 
-def _files(path: Path | None) -> list[Path]:
+def conllu_files(path: Path | None) -> list[Path]:
     if path is None:
         raise ValueError("The corpus has no path. Set it, as in: --paths.train train.conllu")
     found = sorted(Path(path).glob("*.conllu*")) if Path(path).is_dir() else [Path(path)]
@@ -108,7 +117,7 @@ def _files(path: Path | None) -> list[Path]:
 def _related(folder: Path | None) -> list[tuple[str, Path]]:
     if folder is None or (Path(folder).is_dir() and not any(Path(folder).iterdir())):
         return []
-    return [(file.name.partition(".conllu")[0], file) for file in _files(folder)]
+    return [(file.name.partition(".conllu")[0], file) for file in conllu_files(folder)]
 
 
 def _trees(file: Path) -> Iterator[Sentence]:
@@ -116,7 +125,7 @@ def _trees(file: Path) -> Iterator[Sentence]:
     for sentence in read_sentences(file):
         if sum(row[HEAD] == "0" for row in sentence.rows) > 1:
             raise InputError(file, sentence.line, "the sentence has more than one root")
-        yield sentence
+        yield sentence.with_fields_in_misc()
     if sentence is None:
         raise InputError(file, 1, "the file has no sentences")
 
@@ -126,17 +135,24 @@ def _shuffled(items: list[T], random: Random) -> Iterator[T]:
         yield from random.sample(items, len(items))
 
 
-def _shuffled_shards(files: list[Path], random: Random) -> Iterator[Sentence]:
+def _shuffled_shards(files: list[Path], favoured: str, random: Random) -> Iterator[Sentence]:
+    def is_kept(sentence: Sentence) -> bool:
+        is_favoured = not favoured or re.search(favoured, " ".join(x[FORM] for x in sentence.rows))
+        return bool(is_favoured) or random.random() < _UNFAVOURED
+
     for group in minibatch(_shuffled(files, random), min(len(files), _OPEN_SHARDS)):
         # As text, so that the garbage collector does not walk millions of rows.
-        texts = [str(sentence) for file in group for sentence in _trees(file)]
+        texts = [str(sentence) for file in group for sentence in filter(is_kept, _trees(file))]
         for text in random.sample(texts, len(texts)):
             yield Sentence([], [row.split("\t") for row in text.split("\n") if row[:1].isdigit()])
 
 
-def _example(nlp: Language, paragraph: list[Sentence], treebank: str, gold_words: bool) -> Example:
+def _example(
+    nlp: Language, paragraph: list[Sentence], treebank: str, gold_words: bool, gold_tags: bool
+) -> Example:
     reference = sentences_to_doc(paragraph, nlp.vocab)
     reference.user_data[TREEBANK] = treebank
-    if gold_words:
-        return Example(sentences_to_doc([s.bare() for s in paragraph], nlp.vocab), reference)
+    if gold_words or gold_tags:
+        bare = [sentence.bare(tags=gold_tags) for sentence in paragraph]
+        return Example(sentences_to_doc(bare, nlp.vocab), reference)
     return Example(nlp.make_doc(reference.text), reference)

@@ -8,12 +8,15 @@ from tempfile import TemporaryDirectory
 import spacy
 import srsly
 from spacy.cli.package import package as spacy_package
+from spacy.language import Language
 
 from ..evaluation.official import score_pipeline
 from ..extras import require
-from ..nn.storage import dump_network
-from ..pipes.base import WEIGHTS, NetworkPipe, bundled_folder
+from ..nn.storage import dump_network, load_network
+from ..pipes.base import NetworkPipe
+from ..pipes.stored import BASE, CALIBRATION, WEIGHTS, bundled_folder
 from .prepare import corpus_description
+from .readers import create_conllu_reader
 
 _DISTRIBUTION = "spacy-depparse-plus"
 _BUNDLED_LICENSE = "CC BY-SA 4.0"
@@ -54,29 +57,52 @@ def package(pipeline: Path, corpus: Path, scores: Path, output: Path, *, name: s
         )
 
 
+def calibrate(nlp: Language, dev: Path) -> None:
+    """Each component sees the dev set as the ones before it leave it."""
+    examples = list(create_conllu_reader(dev, gold_words=True)(nlp))
+    for _, component in nlp.pipeline:
+        if isinstance(component, NetworkPipe):
+            component.calibrate(examples)
+        for example in examples:
+            component(example.predicted)
+
+
 def bundle(pipeline: Path, corpus: Path, *, command: str) -> None:
-    """Write the weights and the card into the package. The card scores the rounded weights."""
+    """Write the last component into the package. Its card scores the rounded weights."""
     description, nlp = corpus_description(corpus), spacy.load(pipeline)
     if description["license"] != _BUNDLED_LICENSE:
         raise ValueError(f"Bundled weights are {_BUNDLED_LICENSE}; {corpus} does not allow that.")
-    for _, component in nlp.pipeline:
-        if not isinstance(component, NetworkPipe) or component.model.layers:
-            raise ValueError("Only our components without a tok2vec can be bundled.")
-        weights = dump_network(component.network, compact=True)
-        component.shim.from_bytes(weights)
-        silver = " and on model-labelled raw text" if "silver" in nlp.config["paths"] else ""
-        card = (
-            f"# {component.factory}, {nlp.lang}\n\n"
-            f"Licence: {_BUNDLED_LICENSE}. Trained on these treebanks{silver}; "
-            f"[CREDITS.md](../../CREDITS.md) names their authors.\n\n{_source_list(description)}\n"
-            f"CoNLL 2018 scores on the test set of {description['sources'][0]['name']}:\n\n"
-            f"{_score_table(score_pipeline(nlp, corpus / 'test.conllu'))}\n"
-            f"Rebuild it with `{command}`.\n"
-        )
-        folder = bundled_folder(nlp.lang or "", component.factory)
-        folder.mkdir(parents=True, exist_ok=True)
-        (folder / WEIGHTS).write_bytes(weights)
-        (folder / "README.md").write_text(card, encoding="utf-8")
+    component, lang = nlp.pipeline[-1][1], nlp.lang or ""
+    if not isinstance(component, NetworkPipe) or not component.fits_bundled():
+        raise ValueError("Only one of our components with its default kind of model is bundled.")
+    base = None if component.factory == BASE else bundled_folder(lang, BASE) / WEIGHTS
+    weights = dump_network(
+        component.network, compact=True, base=base.read_bytes() if base else None
+    )
+    component.shim.hold(load_network(weights, base))
+    calibrate(nlp, corpus / "dev.conllu")
+    silver = " and on model-labelled raw text" if "silver" in nlp.config["paths"] else ""
+    sharing = f" It shares weights with `{BASE}`, and is rebuilt whenever that is." if base else ""
+    card = (
+        f"# {component.factory}, {lang}\n\n"
+        f"Licence: {_BUNDLED_LICENSE}. Trained on these treebanks{silver}; "
+        f"[CREDITS.md](../../CREDITS.md) names their authors.\n\n{_source_list(description)}\n"
+        f"{_card_scores(nlp, corpus / 'test.conllu', description['sources'][0]['name'])}\n"
+        f"Rebuild it with `{command}`.{sharing}\n"
+    )
+    folder = bundled_folder(lang, component.factory)
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / WEIGHTS).write_bytes(weights)
+    component.calibration.to_disk(folder / CALIBRATION)
+    (folder / "README.md").write_text(card, encoding="utf-8")
+
+
+def _card_scores(nlp: Language, test: Path, treebank: str) -> str:
+    if nlp.pipe_names == ["topo_field_tagger"]:
+        share = nlp.evaluate(list(create_conllu_reader(test, gold_words=True)(nlp)))["field_acc"]
+        return f"It finds {share:.2%} of the model-labelled fields in {treebank}'s test set.\n"
+    title = f"CoNLL 2018 scores of `{', '.join(nlp.pipe_names)}` on the test set of {treebank}"
+    return f"{title}:\n\n{_score_table(score_pipeline(nlp, test))}"
 
 
 def _source_list(description: dict) -> str:

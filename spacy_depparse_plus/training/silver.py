@@ -2,7 +2,6 @@
 
 import gzip
 import hashlib
-from collections.abc import Iterable
 from itertools import count
 from pathlib import Path
 
@@ -12,30 +11,22 @@ from spacy.tokens import Doc
 from spacy.util import minibatch
 from tqdm import tqdm
 
-from ..corpus.conllu import FORM, ID, Row, Sentence, read_sentences
+from ..corpus.conllu import FORM, ID, Row, Sentence
 from ..corpus.from_docs import doc_sentences
 from ..corpus.to_docs import sentences_to_doc
 from ..lang.turkish import is_plain_verb, verb_stems
-from ..pipes.base import WEIGHTS
 from ..pipes.segmentation import MAX_RUN
+from ..pipes.stored import WEIGHTS
 
 SHARD_LINES = 2000
 # A line with more tokens is a paragraph, whose sentences the teacher finds.
 _SENTENCE_TOKENS = MAX_RUN // 2
 
 
-def without_held_out(lines: list[str], treebanks: Iterable[Path]) -> list[str]:
-    """Drop the lines that are a sentence of the given CoNLL-U files, whatever their spacing."""
-    held_out = {
-        "".join(token[FORM] for token, _ in sentence.tokens()).replace(" ", "")
-        for path in treebanks
-        for sentence in read_sentences(path)
-    }
-    return [line for line in lines if "".join(line.split()) not in held_out]
-
-
-def label(teacher: Path, lines: list[str], folder: Path, *, words: int) -> None:
+def label(teacher: Path, lines: list[str], folder: Path, *, words: int, skip: int = 0) -> None:
     """Label lines until about `words` words are done, or all of them for 0.
+
+    skip: leave out the shards that `words=skip` would label
 
     A shard is named after its text and its teacher, so a run resumes where one stopped.
     """
@@ -44,7 +35,10 @@ def label(teacher: Path, lines: list[str], folder: Path, *, words: int) -> None:
     shards, done = {}, 0
     for number, shard in enumerate(minibatch(lines, SHARD_LINES)):
         digest = hashlib.sha256(weights.digest() + "\n".join(shard).encode()).hexdigest()
-        shards[folder / f"{number:05}-{digest[:12]}.conllu.gz"] = shard, not words or done < words
+        shards[folder / f"{number:05}-{digest[:12]}.conllu.gz"] = (
+            shard,
+            skip <= done and (not words or done < skip + words),
+        )
         done += sum(len(line.split()) for line in shard)
     if foreign := set(folder.glob("*.conllu.gz")) - set(shards):
         raise ValueError(

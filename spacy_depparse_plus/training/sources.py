@@ -75,6 +75,24 @@ def treebank_files(name: str, downloads: Path, data: Path | None) -> dict[str, l
     return files
 
 
+def compound_list(downloads: Path) -> Path:
+    if data := local_data():
+        return data / "compounds" / "de.tsv"
+    folder = fetch("karlb/wikdict-compound", "40cab8e6f61745011e43c2aa9e4aa13932304f72", downloads)
+    return folder / "tests" / "wikidata" / "wikidata_grouped_de.tsv"
+
+
+def field_files(downloads: Path) -> dict[str, Path]:
+    """Katrin Ortmann's gold fields, by genre."""
+    data, source = (
+        local_data(),
+        ("rubcompling/classig-data", "89f6e2e361342e276aa86e61591dcb38fdc5c810"),
+    )
+    folder = data / "fields" if data else fetch(*source, downloads) / "gold" / "Modern"
+    genres = "wikipedia", "novelette", "opensubtitles", "sermononline"
+    return {genre: folder / f"{genre}.conllup" for genre in genres}
+
+
 def fetch(repository: str, revision: str, downloads: Path) -> Path:
     """Check out one revision of a repository on GitHub, once."""
     folder = downloads / f"{repository.replace('/', '-')}-{revision[:12]}"

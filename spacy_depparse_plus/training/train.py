@@ -1,11 +1,14 @@
 """`spacy train`, with the settings that follow from a prepared corpus."""
 
 import gc
+from math import ceil
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from spacy.cli.train import train as spacy_train
 from spacy.util import load_config
+from thinc.api import Config
 
 from .prepare import corpus_description
 
@@ -13,17 +16,53 @@ from .prepare import corpus_description
 _WORDS = 40_000
 
 
-def train(config: Path, corpus: Path, output: Path, *, gpu: int, overrides: dict[str, Any]) -> None:
-    description = corpus_description(corpus)
-    settings = {
-        "paths.corpus": str(corpus),
-        "nlp.lang": description["lang"],
-    }
-    loaded = load_config(config)
+def train(
+    config: Path,
+    corpus: Path,
+    output: Path,
+    *,
+    gpu: int,
+    overrides: dict[str, Any],
+    base: str = "",
+    after: Path | None = None,
+) -> None:
+    """base: a trained component's folder, from which the config's last component starts
+    after: a trained pipeline, which replaces the config's other components, and is frozen
+    """
+    description, loaded = corpus_description(corpus), load_config(config)
+    own = loaded["nlp"]["pipeline"][-1]
+    if after:
+        base = base or str(after / _put_first(loaded, after)[0])
+    if base:
+        loaded["initialize"]["components"][own]["base"] = base
+    settings: dict[str, Any] = {"paths.corpus": str(corpus), "nlp.lang": description["lang"]}
     if "encoder" in loaded.get("vars", {}):
         settings["vars.encoder"] = description["encoder"]
     steps = description["steps"].get(config.stem, loaded["training"]["max_steps"])
-    settings["training.max_steps"] = round(steps * max(description["words"] / _WORDS, 1) ** 0.5)
+    steps = overrides.get(
+        "training.max_steps", round(steps * max(description["words"] / _WORDS, 1) ** 0.5)
+    )
+    settings |= overrides
+    # spaCy keeps only weights that it has scored, so the last step must be one that it scores.
+    if scorings := ceil(
+        steps / settings.get("training.eval_frequency", loaded["training"]["eval_frequency"])
+    ):
+        settings["training.eval_frequency"] = ceil(steps / scorings)
+        settings["training.max_steps"] = ceil(steps / scorings) * scorings
     # Making Docs sets off full collections, which would walk all of torch's objects each time.
     gc.freeze()
-    spacy_train(config, output, use_gpu=gpu, overrides=settings | overrides)
+    with TemporaryDirectory() as folder:
+        loaded.to_disk(path := Path(folder) / config.name, interpolate=False)
+        spacy_train(path, output, use_gpu=gpu, overrides=settings)
+
+
+def _put_first(config: Config, pipeline: Path) -> list[str]:
+    """Returns the names of the pipeline's components."""
+    own, names = (
+        config["nlp"]["pipeline"][-1],
+        load_config(pipeline / "config.cfg")["nlp"]["pipeline"],
+    )
+    sourced = {name: {"source": str(pipeline)} for name in names}
+    config["components"] = {**sourced, own: config["components"][own]}
+    config["nlp"]["pipeline"], config["training"]["frozen_components"] = [*names, own], names
+    return names

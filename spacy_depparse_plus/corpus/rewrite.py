@@ -1,0 +1,105 @@
+"""Changes the arcs of Docs whose words stay as `read_words` found them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from spacy.attrs import DEP
+from spacy.tokens import Doc
+
+from ..lang.splitting import Part
+from ..trees.arrays import Floats, Ints, changes
+from .annotate import ATTRS, Keys, Tokens, WordArrays, write_probabilities, write_words
+from .layer import CANDIDATES, PROBABILITIES, WORDS, key, stored
+from .words import WordTable
+
+
+def _label_keys(docs: Sequence[Doc], deprels: Sequence[str]) -> Keys:
+    add = docs[0].vocab.strings.add
+    keys = {deprel: add("ROOT" if deprel == "root" else deprel) for deprel in set(deprels)}
+    return np.array([keys[deprel] for deprel in deprels], np.uint64)
+
+
+def _shares_token(token: Ints) -> np.ndarray:
+    first = changes(token)
+    return ~first | ~np.append(first[1:], True)
+
+
+def stored_probabilities(tokens: Tokens, token: Ints) -> Floats:
+    """(words, PROBABILITIES): those of each word's token, NaN where it has none."""
+    found = np.full((len(token), len(PROBABILITIES)), np.nan, np.float32)
+    names: Any = (name[:2] for doc in tokens.docs for name in doc.user_data if type(name) is tuple)
+    if len(token) and ("._.", PROBABILITIES[0]) in names:
+        places = zip(tokens.doc_of(token), tokens.offset[token].tolist(), strict=True)
+        found[:] = [[stored(doc, x, offset) for x in PROBABILITIES] for doc, offset in places]
+    return found
+
+
+def write_tree(
+    tokens: Tokens,
+    table: WordTable,
+    heads: Ints,
+    deprels: Sequence[str],
+    probabilities: Floats | None,
+) -> None:
+    """`table` counts through `tokens`. Tags and sentences stay, and so do Docs with no new head."""
+    token = np.asarray(table.token)
+    doc_of = tokens.bounds.searchsorted(token, "right") - 1
+    changed = np.unique(doc_of[heads != table.head])
+    if not len(changed):
+        return
+    words = np.isin(doc_of, changed).nonzero()[0]
+    some = Tokens.of([tokens.docs[i] for i in changed.tolist()])
+    shift = (tokens.bounds[changed] - some.bounds[:-1])[changed.searchsorted(doc_of[words])]
+    keys = np.zeros((len(words), len(ATTRS)), np.uint64)
+    keys[:, ATTRS.index(DEP)] = _label_keys(some.docs, deprels)[words]
+    split = _shares_token(token[words]).nonzero()[0].tolist()
+    parts = {i: Part(table.form[words[i]], table.surface[words[i]]) for i in split}
+    known = None if probabilities is None else probabilities[words]
+    arrays = WordArrays(token[words] - shift, words.searchsorted(heads[words]), keys, parts, known)
+    write_words(some, arrays, some.preset_starts(), overwrite=False)
+
+
+def write_candidates(tokens: Tokens, phrases: Ints, heads: Ints, probabilities: Floats) -> None:
+    """Each has an entry for each pair of a phrase's token and a possible head's token."""
+    lists: dict[int, list[list[float]]] = {}
+    distances = (tokens.offset[heads] - tokens.offset[phrases]).tolist()
+    rounded = probabilities.astype(np.float64).round(4).tolist()
+    for token, *pair in zip(phrases.tolist(), distances, rounded, strict=True):
+        lists.setdefault(token, []).append(pair)
+    for doc in tokens.docs:
+        doc.user_data.setdefault(key(CANDIDATES, 0), None)  # Doc.to_json needs an entry
+    owners = np.fromiter(lists, np.int64, len(lists))
+    for doc, offset, pairs in zip(
+        tokens.doc_of(owners), tokens.offset[owners].tolist(), lists.values(), strict=True
+    ):
+        doc.user_data[key(CANDIDATES, offset)] = pairs
+
+
+def write_labels(
+    docs: Sequence[Doc], table: WordTable, deprels: Sequence[str], probabilities: Floats
+) -> None:
+    """Roots keep their label, and tokens that had a `dep_prob` get the new one.
+
+    Unlike `write_tree`, it leaves whitespace where another parser has hung it.
+    """
+    tokens, token = Tokens.of(docs), np.asarray(table.token)
+    chosen = np.asarray(table.head) != np.arange(len(token))
+    split = _shares_token(token).nonzero()[0]
+    places = (
+        tokens.offset[token[split]].tolist(),
+        (split - token.searchsorted(token[split])).tolist(),
+    )
+    for word, doc, offset, nth in zip(
+        split.tolist(), tokens.doc_of(token[split]), *places, strict=True
+    ):
+        entry = stored(doc, WORDS, offset)[nth]
+        entry["deprel"] = deprels[word] if chosen[word] else "root"
+        chosen[word] &= entry["top"]
+    keys: Any = np.concatenate([doc.to_array([DEP]) for doc in docs])  # type: ignore[list-item]
+    keys[token[chosen]] = _label_keys(docs, deprels)[chosen]
+    for doc, own in zip(docs, np.split(keys, tokens.bounds[1:-1]), strict=True):
+        if len(doc):
+            doc.from_array([DEP], own)  # type: ignore[arg-type]
+    chosen &= ~np.isnan(stored_probabilities(tokens, token)[:, 1])
+    write_probabilities(tokens, token[chosen], PROBABILITIES[1], probabilities[chosen])

@@ -1,0 +1,111 @@
+"""Where a parser's errors are."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from ..lang.prepositions import find_phrases
+from ..trees.arrays import UNKNOWN, Bools, Ints
+from ..trees.traversal import nonprojective
+from .outcome import Forest, Outcome, paired_bootstrap, percent
+from .tables import Cell, Table
+
+_SCORES = ["words", "UAS", "LAS"]
+_CONFUSIONS = 15
+
+
+def analyse(outcome: Outcome, known: Collection[str] | None = None) -> list[Table]:
+    """`known` holds the words of the training data."""
+    gold = outcome.gold
+    arc_lengths = abs(gold.heads - np.arange(len(gold.heads)))
+    crossing, sentence = nonprojective(gold.heads), gold.sentence_of
+    in_crossing = np.isin(sentence, sentence[crossing])
+    groups = {
+        "Overall": {
+            "all words": np.ones(len(sentence), bool),
+            "without punctuation": gold.labels != "punct",
+            "roots": arc_lengths == 0,
+            "prepositional phrases": prepositional_phrases(gold),
+        },
+        "By sentence length": ranges(np.diff(gold.bounds)[sentence], [1, 11, 21, 31, 41]),
+        "By arc length": ranges(arc_lengths, [1, 2, 3, 5, 8, 13]),
+        "By projectivity": {
+            "projective arcs": ~crossing,
+            "non-projective arcs": crossing,
+            "projective sentences": ~in_crossing,
+            "non-projective sentences": in_crossing,
+        },
+    }
+    if known is not None:
+        is_known = np.array([form in known for form in gold.forms])
+        groups["By vocabulary"] = {"known words": is_known, "unknown words": ~is_known}
+    tables = [
+        Table(title, ["group", *_SCORES], [_row(outcome, *group) for group in named.items()])
+        for title, named in groups.items()
+    ]
+    return [*tables, _by_label(outcome), _confusions(outcome)]
+
+
+def _row(outcome: Outcome, name: str, chosen: Bools) -> list[Cell]:
+    return [name, int(chosen.sum()), *outcome.scores(chosen)]
+
+
+def ranges(values: Ints, starts: Sequence[int]) -> dict[str, Bools]:
+    groups = {}
+    for start, end in zip(starts, [*starts[1:], None], strict=True):
+        name = f"{start}+" if end is None else f"{start}-{end - 1}".removesuffix(f"-{start}")
+        groups[name] = (values >= start) & (values < (end or np.inf))
+    return groups
+
+
+def prepositional_phrases(forest: Forest) -> Bools:
+    """The words that carry the arc of such a phrase: an `obl` or `nmod` with an adposition."""
+    marked = np.zeros(len(forest.heads), bool)
+    marked[find_phrases(forest.heads, forest.labels.tolist(), forest.upos.tolist())[0]] = True
+    return marked
+
+
+def doubled_arguments(forest: Forest) -> int:
+    """How many words have two subjects or two direct objects."""
+    counts = [np.bincount(forest.heads, forest.labels == label) for label in ("nsubj", "obj")]
+    return int((np.maximum(*counts) > 1).sum())
+
+
+def label_scores(outcome: Outcome, names: Sequence[str], *, subtypes: bool = False) -> list[Cell]:
+    """The gold count, precision, recall and F1 of the arcs with one of the labels."""
+    gold, system = (x.deprels if subtypes else x.labels for x in outcome[:2])
+    wanted, found = np.isin(gold, names), np.isin(system, names)
+    right = 100 * int((wanted & outcome.attached & found[outcome.match]).sum())
+    counts = int(found.sum()), int(wanted.sum())
+    return [counts[1], *(right / n if n else None for n in (*counts, sum(counts) / 2))]
+
+
+def _by_label(outcome: Outcome) -> Table:
+    counts = Counter(dict.fromkeys(outcome.system.labels, 0))
+    counts.update(outcome.gold.labels)
+    rows = [[label, *label_scores(outcome, [label])] for label, _ in counts.most_common()]
+    return Table("By label", ["label", "words", "precision", "recall", "F1"], rows)
+
+
+def _confusions(outcome: Outcome) -> Table:
+    gold, found = outcome.gold.labels, outcome.system.labels[outcome.match]
+    confused = (outcome.match != UNKNOWN) & (gold != found)
+    every, attached = (
+        Counter(zip(gold[chosen], found[chosen], strict=True))
+        for chosen in (confused, confused & outcome.attached)
+    )
+    rows = [[*pair, count, attached[pair]] for pair, count in every.most_common(_CONFUSIONS)]
+    return Table("Confused labels", ["gold", "system", "words", "with the right head"], rows)
+
+
+def compare(first: Outcome, second: Outcome) -> Table:
+    rows = []
+    for metric, pair in (
+        ("UAS", (first.attached, second.attached)),
+        ("LAS", (first.right, second.right)),
+    ):
+        *interval, p = paired_bootstrap(*pair, first.gold.sentence_of)
+        rows.append([metric, *map(percent, pair), *interval, p])
+    header = ["metric", "first", "second", "gain", "95% from", "95% to", "p"]
+    return Table("Paired bootstrap", header, rows)

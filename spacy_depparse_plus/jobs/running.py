@@ -1,0 +1,116 @@
+"""Sends chunks to the workers, and gives their results in order."""
+
+import hashlib
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, Future, ProcessPoolExecutor
+from contextlib import ExitStack, contextmanager
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import srsly
+import torch
+from spacy.util import get_package_path, is_package
+
+from ..extras import require
+from .records import Record
+from .worker import Result, Settings, parse_chunk
+
+# About half a second of work for the bundled parser.
+CHUNK_CHARACTERS = 150_000
+_CHARACTERS_PER_ROW = 6
+
+
+class _InThisProcess(Executor):
+    def submit(self, work: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future:
+        future: Future = Future()
+        future.set_result(work(*args, **kwargs))
+        return future
+
+
+@contextmanager
+def workers(processes: int, scheduler: str | None) -> Iterator[tuple[Executor, int]]:
+    """An executor, and how many chunks to give it ahead of time."""
+    with ExitStack() as stack:
+        if scheduler:
+            dask = require("distributed", "dask")
+            if scheduler == "local":
+                options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+                scheduler = stack.enter_context(dask.LocalCluster(n_workers=processes, **options))
+            client = stack.enter_context(dask.Client(scheduler))
+            yield client.get_executor(pure=False), 2 * max(sum(client.nthreads().values()), 4)
+        elif processes > 1:
+            pool = ProcessPoolExecutor(processes, initializer=torch.set_num_threads, initargs=(1,))
+            stack.callback(pool.shutdown, cancel_futures=True)
+            yield pool, 2 * processes
+        else:
+            yield _InThisProcess(), 0
+
+
+def _chunks(records: Iterable[Record], failure: list[Exception]) -> Iterator[list[Record]]:
+    """Ends at a failure in place of raising it, so that what was read is still parsed."""
+    chunk, size = [], 0
+    try:
+        for record in records:
+            chunk.append(record)
+            content = record.content
+            size += 1 + (
+                len(content)
+                if isinstance(content, str)
+                else _CHARACTERS_PER_ROW * len(content.rows)
+            )
+            if size >= CHUNK_CHARACTERS:
+                yield chunk
+                chunk, size = [], 0
+    except (ValueError, OSError) as error:
+        failure.append(error)
+    if chunk:
+        yield chunk
+
+
+def _fingerprint(settings: Settings) -> bytes:
+    """Changes with all that a result depends on, besides its records."""
+    files = []
+    if settings.model:
+        folder = (
+            get_package_path(settings.model) if is_package(settings.model) else Path(settings.model)
+        )
+        files = [
+            (x.name, x.stat().st_size, x.stat().st_mtime_ns)
+            for x in sorted(folder.rglob("*"))
+            if x.is_file()
+        ]
+    return repr((settings, version("spacy-depparse-plus"), files)).encode()
+
+
+def results(
+    settings: Settings,
+    records: Iterable[Record],
+    executor: Executor,
+    ahead: int,
+    saved: Path | None,
+) -> Iterator[Result]:
+    """saved: a folder that keeps each result under a hash of its input, for a later run"""
+    fingerprint, failure = _fingerprint(settings), []  # type: ignore[var-annotated]
+    waiting: deque[tuple[Future | None, Path | None]] = deque()
+
+    def collected(future: Future | None, path: Path | None) -> Result:
+        if future is None:
+            return Result(*srsly.read_msgpack(path))  # type: ignore[arg-type, misc]
+        result = future.result()
+        if path:
+            srsly.write_msgpack(unfinished := path.with_suffix(".unfinished"), list(result))
+            unfinished.replace(path)
+        return result
+
+    for chunk in _chunks(records, failure):
+        path = saved and saved / hashlib.sha256(fingerprint + ascii(chunk).encode()).hexdigest()
+        is_saved = path is not None and path.exists()
+        waiting.append((None if is_saved else executor.submit(parse_chunk, settings, chunk), path))
+        if len(waiting) > ahead:
+            yield collected(*waiting.popleft())
+    while waiting:
+        yield collected(*waiting.popleft())
+    if failure:
+        raise failure[0]

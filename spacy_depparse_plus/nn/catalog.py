@@ -1,0 +1,17 @@
+"""Which network has which scorer."""
+
+from . import attachment, field_tagger, labeler, parser, reranker, tree_scorers
+from .network import Network
+from .spec import Inventory, Sizes
+
+NETWORKS: dict[str, type[Network]] = {
+    **dict.fromkeys(parser.SCORERS, parser.ParserNetwork),
+    **dict.fromkeys(labeler.ORDERS, labeler.LabelerNetwork),
+    **dict.fromkeys(tree_scorers.SCORERS, reranker.RerankerNetwork),
+    **dict.fromkeys(attachment.SCORERS, attachment.AttachmentNetwork),
+    "fields": field_tagger.FieldNetwork,
+}
+
+
+def build_network(sizes: Sizes, inventory: Inventory) -> Network:
+    return NETWORKS[sizes.scorer](sizes=sizes, inventory=inventory)

@@ -1,0 +1,133 @@
+"""What all our networks start with: word vectors and a sentence encoder."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from ..trees.arrays import Ints
+from .attention import SelfAttention
+from .batching import Bucket, buckets
+from .bilstm import INPUT_BOUND, BiLSTM, SequenceDropout
+from .embedding import HashEmbedding
+from .features import FeatureInput, WordFeatures
+from .losses import mixed_precision
+from .spec import Inventory, Sizes
+
+_LENGTHS = np.array([1, 2, 3, 4, 5, 7, 10, 15])
+ARC_KINDS = 2 * len(_LENGTHS) + 1
+
+
+def arc_kinds(heads: Ints, words: Ints | None = None) -> Ints:
+    """A number below ARC_KINDS for the side and the rough length of each word's arc."""
+    offset = heads - (np.arange(len(heads)) if words is None else words)
+    return len(_LENGTHS) + np.sign(offset) * _LENGTHS.searchsorted(abs(offset), "right")
+
+
+class Words(NamedTuple):
+    """A network's input.
+
+    table: (types, width), from the network's `embedding`
+    types: (words,), into `table`
+    bounds: where each sentence starts, and the last one ends
+    treebanks: (words,), or None for the main one
+    context: (words, context_width), from a tok2vec
+    """
+
+    table: Tensor
+    types: Ints
+    bounds: Ints
+    treebanks: Ints | None = None
+    features: dict[str, FeatureInput] = {}
+    context: Tensor | None = None
+
+
+class Network(nn.Module):
+    """`width` is that of its states."""
+
+    # The most cells and padding of a bucket in inference. On a CPU, it should stay in the cache.
+    bucket_limits = 640, 32
+
+    def __init__(self, *, sizes: Sizes, inventory: Inventory) -> None:
+        super().__init__()
+        self.sizes, self.inventory = sizes, inventory
+        self.embedding = HashEmbedding(rows=sizes.rows, width=sizes.width)
+        self.treebanks = nn.Parameter(0.05 * torch.randn(len(inventory.treebanks), sizes.width))
+        self.features = WordFeatures(sizes, inventory.symbols) if sizes.features else None
+        extra = sizes.context_width + sum(sizes.features.values())
+        self.context = nn.Linear(extra, sizes.width) if extra else None
+        self.norm = nn.LayerNorm(sizes.width)
+        self.encoder = _encoder(sizes) if sizes.depth else None
+        self.dropout = SequenceDropout(0.0)
+        self.width = sizes.width + (self.encoder.width if self.encoder else 0)
+
+    def tensor(self, array: np.ndarray) -> Tensor:
+        return torch.as_tensor(array, device=self.treebanks.device)
+
+    def take(self, table: Tensor, rows: Ints) -> Tensor:
+        return nn.functional.embedding(self.tensor(rows), table)
+
+    def precision(self, words: Words) -> torch.autocast:
+        """For training. On a CPU, bfloat16 compiles a kernel for each new shape, which only
+        large products pay for.
+        """
+        weights = self.encoder.parameters() if self.encoder else ()
+        products = len(words.types) * sum(x.numel() for x in weights if x.requires_grad)
+        return mixed_precision(words.table.device, products > 2e9 or not words.table.is_cpu)
+
+    def encoded(self, words: Words) -> Iterator[tuple[Bucket, Tensor]]:
+        """Each bucket of sentences with its states, (sentences, words, width)."""
+        if not len(words.types):
+            return
+        size, padding = (2**12, 160) if self.training else self.bucket_limits
+        if not words.table.is_cpu:
+            size, padding = 2**15, 2**13
+        extras = [] if words.context is None else [words.context]
+        extras += [self.features(words.features)] if self.features else []
+        extra = torch.cat(extras, -1) if extras else None
+        table, types = words.table, words.types
+        if words.treebanks is not None:
+            table = self.take(table, types) + self.take(self.treebanks, words.treebanks)
+            types = np.arange(len(types))
+        for bucket in buckets(words.bounds, size=size, padding=padding):
+            vectors = self.take(table, types[bucket.words])
+            if words.treebanks is None:
+                vectors = vectors + self.treebanks[0]
+            if self.context is not None and extra is not None:
+                vectors = vectors + self.context(self.dropout(self.take(extra, bucket.words)))
+            states = vectors = self.norm(vectors).clamp(-INPUT_BOUND, INPUT_BOUND)
+            if self.encoder:
+                states = self.encoder(vectors, self.tensor(bucket.lengths))
+                # Scaled to the range of the states, with which they share an int8 scale.
+                states = torch.cat([states, (vectors / INPUT_BOUND).to(states.dtype)], -1)
+            yield bucket, self.dropout(states)
+
+    def by_word(self, parts: Sequence[tuple[Bucket, Tensor]]) -> Tensor:
+        """From (sentences, words, width) for each bucket to (words, width), in their order."""
+        cells = torch.cat([values.flatten(0, 1) for _, values in parts])
+        real = np.concatenate([bucket.real.ravel() for bucket, _ in parts]).nonzero()[0]
+        words = np.concatenate([bucket.words[bucket.real] for bucket, _ in parts])
+        return self.take(cells, real[words.argsort()])
+
+    def adopt(self, base: "Network") -> None:
+        """Copy the weights that `base` has too. Rows for labels that it lacks stay new."""
+        own = self.state_dict()
+        for name, weights in base.state_dict().items():
+            if name in own and own[name].shape[1:] == weights.shape[1:]:
+                own[name][: len(weights)] = weights[: len(own[name])]
+
+    def freeze(self, parts: Iterable[str]) -> None:
+        for name in parts:
+            if not isinstance(part := getattr(self, name, None), nn.Module | nn.Parameter):
+                known = sorted({key.partition(".")[0] for key in self.state_dict()})
+                raise ValueError(f"Can't freeze {name!r}. The network's parts are {known}.")
+            part.requires_grad_(False)
+
+
+def _encoder(sizes: Sizes) -> BiLSTM | SelfAttention:
+    shape = {"width": sizes.width, "hidden": sizes.hidden, "depth": sizes.depth}
+    if sizes.encoder == "bilstm":
+        return BiLSTM(**shape)
+    return SelfAttention(**shape, heads=sizes.attention_heads, reach=sizes.reach)

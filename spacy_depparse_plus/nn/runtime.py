@@ -1,0 +1,74 @@
+"""Sessions of ONNX Runtime for small graphs.
+
+The `onnx` package would write these few messages, but importing it takes half a second,
+which is twice the rest of a first call. The numbers are the fields of its onnx.proto.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import onnxruntime
+
+CONTRIB = "com.microsoft"
+_ELEMENTS = {"float32": 1, "uint8": 2, "int8": 3, "int32": 6, "int64": 7}
+# The field that holds an attribute of each kind, and the number of that kind.
+_ATTRIBUTES = {int: (3, 2), str: (4, 3), list: (8, 7)}
+
+Value = int | str | bytes
+
+
+def _varint(number: int) -> bytes:
+    return bytes([number]) if number < 128 else bytes([number % 128 + 128]) + _varint(number // 128)
+
+
+def _message(fields: dict[int, Value | list]) -> bytes:
+    """A protocol buffer. A list is a repeated field."""
+    parts = []
+    for field, values in fields.items():
+        for value in values if isinstance(values, list) else [values]:
+            if isinstance(value, int):
+                parts += [_varint(field * 8), _varint(value)]
+            else:
+                data = value.encode() if isinstance(value, str) else value
+                parts += [_varint(field * 8 + 2), _varint(len(data)), data]
+    return b"".join(parts)
+
+
+def node(
+    operator: str,
+    inputs: list[str],
+    outputs: list[str],
+    domain: str = "",
+    **settings: int | str | list,
+) -> bytes:
+    attributes = []
+    for name, value in settings.items():
+        field, kind = _ATTRIBUTES[type(value)]
+        attributes.append(_message({1: name, field: value, 20: kind}))
+    return _message({1: inputs, 2: outputs, 4: operator, 5: attributes, 7: domain})
+
+
+def _declared(name: str, dtype: str) -> bytes:
+    return _message({1: name, 2: _message({1: _message({1: _ELEMENTS[dtype]})})})
+
+
+def session(
+    nodes: Sequence[bytes], inputs: dict[str, str], constants: dict[str, np.ndarray]
+) -> onnxruntime.InferenceSession:
+    """`inputs` gives the dtype of each. The output is the float tensor `y`."""
+    tensors = [
+        _message({1: list(x.shape), 2: _ELEMENTS[x.dtype.name], 8: name, 9: x.tobytes()})
+        for name, x in constants.items()
+    ]
+    declared = [_declared(*pair) for pair in inputs.items()]
+    graph = _message(
+        {1: list(nodes), 2: "int8", 5: tensors, 11: declared, 12: _declared("y", "float32")}
+    )
+    versions = [_message({1: "", 2: 17}), _message({1: CONTRIB, 2: 1})]
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    # An arena in each of a transformer's sessions would keep its largest batch's memory.
+    options.enable_cpu_mem_arena = options.enable_mem_pattern = False
+    model = _message({1: 8, 7: graph, 8: versions})
+    return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])

@@ -1,0 +1,50 @@
+"""What a component derives from its network, and never stores."""
+
+import threading
+
+from spacy.vocab import Vocab
+
+from ..lang.splitting import Splitter
+from ..nn.network import Network
+from .features import Features
+from .labels import LabelKeys
+from .lexicon import Lexicon
+
+
+class Lock:
+    """A lock that a copy or a pickle gets anew."""
+
+    def __init__(self) -> None:
+        self.held = threading.RLock()
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return Lock, ()
+
+
+class Cache:
+    def __init__(self, network: Network, lang: str) -> None:
+        self.network = network
+        inventory = network.inventory
+        stems = set(inventory.verb_stems)
+        splitter = Splitter(
+            lang, inventory.contractions, inventory.endings, inventory.hyphens, stems
+        )
+        self.features = Features(inventory.symbols)
+        self._lexicon = Lexicon(splitter)
+        self._keys: LabelKeys | None = None
+
+    def lexicon(self) -> Lexicon:
+        """Hold the component's lock while you add to it."""
+        if self._lexicon.is_full:
+            self._lexicon = Lexicon(self._lexicon.splitter)
+        return self._lexicon
+
+    def keys(self, vocab: Vocab) -> LabelKeys:
+        """A Doc's vocab is not always the component's, as in a sourced component."""
+        keys = self._keys
+        if keys is None or keys.vocab is not vocab:
+            keys = self._keys = LabelKeys(self.network.inventory, vocab)
+        return keys
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return type(None), ()

@@ -1,0 +1,92 @@
+"""The arcs that a user has fixed: in `token._.fixed_head`, or in CoNLL-U that is to be kept."""
+
+from collections.abc import Sequence
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from spacy.tokens import Doc
+
+from ..corpus.annotate import Tokens
+from ..corpus.conllu import HEAD, Sentence
+from ..corpus.layer import FIXED_HEAD, KEEP_ARCS, SOURCE, stored
+from ..lang.spelling import normalise
+from ..trees.arrays import UNKNOWN, Ints, depths, offsets
+from ..trees.constraints import Constraints
+
+
+def fixed_heads(docs: Sequence[Doc]) -> Ints | None:
+    """(tokens,): heads that count through all Docs, or UNKNOWN. None if no head is fixed."""
+    stores: Any = [doc.user_data for doc in docs]
+    given = [
+        (i, name[2], head)
+        for i, store in enumerate(stores)
+        for name, head in store.items()
+        if type(name) is tuple and name[:2] == ("._.", FIXED_HEAD) and head is not None
+    ]
+    if not given:
+        return None
+    tokens = Tokens.of(docs)
+    heads = np.full(len(tokens.orth), UNKNOWN)
+    for i, offset, head in given:
+        doc, first, end = docs[i], *tokens.bounds[i : i + 2]
+        token = int(tokens.offset[first:end].searchsorted(offset, "right")) - 1
+        if (
+            isinstance(head, bool)
+            or not isinstance(head, Integral)
+            or not 0 <= int(head) < len(doc)
+        ):
+            raise ValueError(f"The fixed_head of token {token} is {head!r}, not a token's index.")
+        if not (normalise(doc[token].text) and normalise(doc[int(head)].text)):
+            raise ValueError(
+                f"The fixed_head of token {token} involves whitespace, which has no arcs."
+            )
+        heads[first + token] = first + head
+    if (depths(np.where(heads == UNKNOWN, np.arange(len(heads)), heads)) == UNKNOWN).any():
+        raise ValueError("The values of fixed_head form a cycle. A root's is its own index.")
+    return heads
+
+
+def unbroken(tokens: Tokens, heads: Ints) -> Tokens:
+    """The tokens, with no sentence start left open inside a fixed arc."""
+    fixed = (heads != UNKNOWN).nonzero()[0]
+    ends = np.sort([fixed, heads[fixed]], 0) + 1
+    opened, closed = (np.bincount(x, minlength=len(heads) + 1) for x in ends)
+    inside = (opened - closed).cumsum()[:-1] > 0
+    if (tokens.preset_start[inside] == 1).any():
+        raise ValueError("A fixed_head lies in another sentence than its token.")
+    return tokens._replace(preset_start=np.where(inside, -1, tokens.preset_start))
+
+
+def constraints(docs: Sequence[Doc], token: Ints, bounds: Ints) -> Constraints | None:
+    """For the words whose tokens, counted through `docs`, are `token`. None if all are free."""
+    heads, kept = fixed_heads(docs), [i for i, doc in enumerate(docs) if _keeps_arcs(doc)]
+    if heads is None and not kept:
+        return None
+    groups = token.searchsorted(token)
+    wanted, sentence = np.full(len(token), UNKNOWN), bounds.searchsorted(groups, "right")
+    if heads is not None:
+        targets = token.searchsorted(heads[token]).clip(max=len(token) - 1)
+        # A span may leave a head out.
+        wanted = np.where(
+            (token[targets] == heads[token]) & (sentence[targets] == sentence), targets, UNKNOWN
+        )
+    firsts = token.searchsorted(offsets(np.array(list(map(len, docs)))))
+    for i in kept:
+        rows, words = (
+            Sentence([], stored(docs[i], SOURCE, 0)["rows"]).words(),
+            np.arange(*firsts[i : i + 2]),
+        )
+        if len(rows) == len(words):
+            numbers = np.array([int(row[HEAD]) if row[HEAD] != "_" else UNKNOWN for row in rows])
+            groups[words] = words
+            wanted[words] = np.select(
+                [numbers > 0, numbers == 0], [words[0] + numbers - 1, words], UNKNOWN
+            )
+    if np.bincount(sentence[np.unique(groups[wanted == groups])]).max(initial=0) > 1:
+        raise ValueError("A sentence has two fixed roots. Set `is_sent_start` between them.")
+    return Constraints(groups, wanted)
+
+
+def _keeps_arcs(doc: Doc) -> bool:
+    return KEEP_ARCS in (stored(doc, SOURCE, 0) or ())

@@ -1,0 +1,141 @@
+"""The `biaffine_parser` and `stackptr_parser` components."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from itertools import takewhile
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from spacy.language import Language
+from spacy.tokens import Doc, Span
+from spacy.training import Example
+
+from ..corpus.annotate import Tokens, WordArrays, write_words
+from ..corpus.lists import Tree
+from ..corpus.words import WordTable, read_words
+from ..lang.chunks import noun_chunks
+from ..nn.graph import Search
+from ..nn.network import Words
+from ..nn.parser import SCORERS, Analysis, ParserNetwork
+from ..trees.arrays import Bools
+from .base import NetworkPipe
+from .fixed import constraints
+from .targets import gold_annotation, gold_arcs, segmentation_targets
+from .text import Reference, Text, joined_words, read_reference, text_of
+
+MAX_K = 1000
+TEMPERATURES = np.geomspace(0.7, 3, 13).round(2).tolist()
+
+
+class Parse(NamedTuple):
+    tokens: Tokens
+    words: WordArrays
+    token_starts: Bools
+
+
+class BiaffineParser(NetworkPipe):
+    """Finds sentences and words, tags them and gives each sentence its best tree."""
+
+    factory, bundled_scorer, scorers = "biaffine_parser", "biaffine", SCORERS
+
+    def __init__(self, *args: Any, **settings: Any) -> None:
+        super().__init__(*args, **settings)
+        self.vocab.get_noun_chunks = noun_chunks  # type: ignore[assignment]
+
+    def predict(self, docs: Iterable[Doc]) -> Parse | None:
+        if (segmented := self.segmented(list(docs))) is None:
+            return None
+        tokens, sentences, text = segmented
+        found, keys = self.analyse(text), self.cache.keys(text.docs[0].vocab)
+        probabilities = None if found.probabilities is None else found.probabilities[0]
+        words = WordArrays(
+            sentences.token, found.heads[0], keys.of(found), sentences.parts, probabilities
+        )
+        return Parse(tokens, words, sentences.token_starts)
+
+    def set_annotations(self, docs: Iterable[Doc], scores: Parse | None) -> None:
+        if scores is not None:
+            write_words(*scores, overwrite=self.cfg["overwrite"])
+        for doc in docs:
+            doc.noun_chunks_iterator = noun_chunks  # type: ignore[attr-defined]
+
+    def analyse(self, text: Text, k: int | None = None) -> Analysis:
+        temperatures = None
+        if self.cfg["confidence"]:
+            temperatures = self.calibration.get("heads", 1.0), self.calibration.get("labels", 1.0)
+        fixed = constraints(text.docs, text.token, text.bounds)
+        search = Search(k, self.cfg.get("beam", 1), temperatures, fixed)
+        return self.infer(text, partial(ParserNetwork.analyse, search=search))
+
+    def lists(self, docs: Sequence[Doc], table: WordTable, k: int) -> Analysis:
+        """The `k` best trees over the words of `table`, whose tokens count through `docs`."""
+        if not 1 <= k <= MAX_K:
+            raise ValueError(f"k must be from 1 to {MAX_K}, not {k}.")
+        with self._lock.held:
+            text = text_of(docs, table, self.cache.lexicon())
+        return self.analyse(text, k)
+
+    def kbest(self, sent: Span | Doc, k: int) -> list[Tree]:
+        """Up to `k` different trees over the words of one sentence, best first."""
+        table, first = read_words(sent), sent[:].start
+        if not table.form:
+            return []
+        table = table._replace(token=[first + i for i in table.token], bounds=[0, len(table.form)])
+        return self._trees(self.lists([sent.doc], table, k), table.bounds)[0]
+
+    def kbest_of_docs(self, docs: Sequence[Doc], k: int) -> list[list[Tree]]:
+        """As `kbest`, for all sentences of parsed Docs that have words."""
+        table = joined_words(docs)[0]
+        return self._trees(self.lists(docs, table, k), table.bounds) if table.form else []
+
+    def _trees(self, found: Analysis, bounds: list[int]) -> list[list[Tree]]:
+        is_root = found.heads == np.arange(bounds[-1])
+        heads = np.where(is_root, 0, found.heads + 1 - np.repeat(bounds[:-1], np.diff(bounds)))
+        names = np.array([*self.network.inventory.deprels, "root"], object)
+        labels = names[np.where(is_root, -1, found.deprels)]
+        return [
+            [
+                Tree(heads[i, start:end].tolist(), labels[i, start:end].tolist(), min(score, 0.0))
+                for i, score in enumerate(scores)
+                if score > -np.inf
+            ]
+            for start, end, scores in zip(bounds, bounds[1:], found.scores.T.tolist(), strict=False)
+        ]
+
+    def objective(self, reference: Reference) -> Callable[[ParserNetwork, Words], torch.Tensor]:
+        gold = gold_annotation(reference, self.network.inventory)
+        return partial(ParserNetwork.loss, gold=gold, segmentation=segmentation_targets(reference))
+
+    def calibrate(self, examples: Sequence[Example]) -> None:
+        """Choose the temperatures that give `head_prob` and `dep_prob` the best Brier score."""
+        inventory = self.network.inventory
+        reference = read_reference(examples, inventory, self.cache.lexicon())
+        if reference is None:
+            return
+        heads, deprels = gold_arcs(reference, inventory, strict=False)
+
+        def losses(temperature: float) -> list[float]:
+            search = Search(None, self.cfg.get("beam", 1), (temperature, temperature))
+            found = self.infer(reference.text, partial(ParserNetwork.analyse, search=search))
+            right = np.stack([found.heads[0] == heads, found.deprels[0] == deprels], 1)
+            counts = np.stack([heads >= 0, right[:, 0] & (deprels >= 0)], 1)
+            return ((found.probabilities[0] - right) ** 2 * counts).sum(0).tolist()  # type: ignore[index]
+
+        best = np.array(list(map(losses, TEMPERATURES))).argmin(0)
+        self.calibration.update(heads=TEMPERATURES[best[0]], labels=TEMPERATURES[best[1]])
+
+
+class StackPointerParser(BiaffineParser):
+    factory, bundled_scorer, scorers = "stackptr_parser", "stack_pointer", ["stack_pointer"]  # type: ignore[assignment]
+
+
+def last_parser(nlp: Language, who: str, before: object = None) -> BiaffineParser:
+    """The pipeline's last parser, or the last one before a component. `who` needs it."""
+    earlier = takewhile(lambda x: x is not before, (component for _, component in nlp.components))
+    if not (parsers := [x for x in earlier if isinstance(x, BiaffineParser)]):
+        raise ValueError(
+            f"{who} needs the k best trees of a parser. Put biaffine_parser or stackptr_parser "
+            "before it."
+        )
+    return parsers[-1]

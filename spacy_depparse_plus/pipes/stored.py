@@ -1,0 +1,116 @@
+"""A component's weights: bundled, or stored with a pipeline."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import srsly
+from spacy import util
+from spacy.pipeline import TrainablePipe
+
+from ..architectures.bridge import NetworkShim
+from ..nn.spec import Inventory
+from ..nn.storage import load_network, read_inventory
+
+WEIGHTS, CALIBRATION, TOK2VEC = "model.safetensors", "calibration.json", "tok2vec"
+# The bundled component with which the others of its language share weights.
+BASE = "biaffine_parser"
+_MODELS = Path(__file__).parents[1] / "models"
+
+Self = TypeVar("Self", bound="StoredPipe")
+
+
+def bundled_folder(lang: str, factory: str) -> Path:
+    return _MODELS / lang / factory
+
+
+def bundled_factories(lang: str) -> list[str]:
+    return sorted(path.parent.name for path in (_MODELS / lang).glob(f"*/{WEIGHTS}"))
+
+
+class Calibration(dict[str, float]):
+    """The few numbers that are chosen on dev data after training."""
+
+    def to_bytes(self) -> bytes:
+        return srsly.json_dumps(dict(self), indent=2).encode() + b"\n"
+
+    def from_bytes(self, data: bytes) -> None:
+        self.update(srsly.json_loads(data))
+
+    def to_disk(self, path: Path) -> None:
+        path.write_bytes(self.to_bytes())
+
+    def from_disk(self, path: Path) -> None:
+        if path.exists():  # format 1 has none
+            self.from_bytes(path.read_bytes())
+
+
+class StoredPipe(TrainablePipe):
+    """A component whose weights are trained, loaded or, failing both, the bundled ones."""
+
+    factory: str
+    bundled_scorer: str
+    calibration: Calibration
+
+    @property
+    def shim(self) -> NetworkShim:
+        return self.model.shims[0]
+
+    @property
+    def network(self) -> Any:
+        if not self._load_bundled():
+            why = f"the language {self.vocab.lang!r}" if self.fits_bundled() else "its model"
+            raise ValueError(
+                f"{self.name} is not trained, and no weights are bundled for {why}. Train it "
+                "with `spacy project run train-ud` or `spacy train`, or load a trained pipeline."
+            )
+        return self.shim.module
+
+    @property
+    def inventory(self) -> Inventory | None:
+        """Loads no weights: spaCy asks for the labels before it trains or loads a component."""
+        if self.shim.module is not None:
+            return self.shim.module.inventory
+        return read_inventory(path) if (path := self._bundled_weights()) else None
+
+    def fits_bundled(self) -> bool:
+        """Other sizes are no reason to refuse the bundled weights; another kind of model is."""
+        sizes = self.model.attrs["sizes"]
+        is_plain = not self.model.layers and not sizes.features and sizes.encoder == "bilstm"
+        return is_plain and sizes.scorer == self.bundled_scorer
+
+    def _bundled_weights(self) -> Path | None:
+        path = bundled_folder(self.vocab.lang, self.factory) / WEIGHTS
+        return path if path.is_file() and self.fits_bundled() else None
+
+    def _load_bundled(self) -> bool:
+        """Only on first use, because `spacy.load` and `spacy train` bring their own weights."""
+        if self.shim.module is None and (path := self._bundled_weights()):
+            self.calibration.from_disk(path.with_name(CALIBRATION))
+            base = bundled_folder(self.vocab.lang, BASE) / WEIGHTS
+            self.shim.hold(load_network(path.read_bytes(), base))
+        return self.shim.module is not None
+
+    def _parts(self, method: str) -> dict[str, Any]:
+        """That method of each part that is stored, by file name."""
+        parts = {WEIGHTS: self.shim, CALIBRATION: self.calibration}
+        parts |= dict(zip([TOK2VEC], self.model.layers, strict=False))
+        return {name: getattr(part, method) for name, part in parts.items()}
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        self._load_bundled()
+        return util.to_bytes(self._parts("to_bytes"), exclude)
+
+    def from_bytes(self: Self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
+        self.calibration.clear()
+        util.from_bytes(bytes_data, self._parts("from_bytes"), exclude)
+        return self
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        self._load_bundled()
+        util.to_disk(path, self._parts("to_disk"), exclude)
+
+    def from_disk(self: Self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
+        self.calibration.clear()
+        util.from_disk(path, self._parts("from_disk"), exclude)
+        return self

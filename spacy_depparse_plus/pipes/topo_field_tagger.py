@@ -1,0 +1,75 @@
+"""The `topo_field_tagger` component."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import partial
+from itertools import chain, pairwise
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from spacy.tokens import Doc
+
+from ..corpus.annotate import Tokens
+from ..corpus.fields import reference_fields, write_fields
+from ..lang.fields import FIELDS
+from ..nn.field_tagger import FieldNetwork
+from ..nn.network import Words
+from ..nn.spec import Inventory
+from ..trees.arrays import UNKNOWN, Bools, Ints, changes
+from .base import NetworkPipe
+from .inventory import collect_inventory
+from .targets import segmentation_targets
+from .text import Reference, numbered
+
+
+class Fields(NamedTuple):
+    """fields, starts: (tokens,); a token without words has the field UNKNOWN"""
+
+    tokens: Tokens
+    fields: Ints
+    starts: Bools
+
+
+class FieldTagger(NetworkPipe):
+    """Finds the words and sentences as a parser would, but writes only fields."""
+
+    factory, bundled_scorer, scorers = "topo_field_tagger", "fields", ["fields"]
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(inventory.fields) if (inventory := self.inventory) else ()
+
+    def predict(self, docs: Iterable[Doc]) -> Fields | None:
+        if (found := self.segmented(list(docs), keep_given=False)) is None:
+            return None
+        tokens, sentences, text = found
+        fields, first = np.full(len(tokens.orth), UNKNOWN), changes(text.token)
+        fields[text.token[first]] = self.infer(text, FieldNetwork.tag)[first]
+        return Fields(tokens, fields, sentences.token_starts)
+
+    def set_annotations(self, docs: Iterable[Doc], scores: Fields | None) -> None:
+        if scores is None:
+            for doc in docs:
+                write_fields(doc, [], [])
+            return
+        tokens, fields, starts = scores
+        names = np.array([*self.network.inventory.fields, None], object)[fields]
+        for doc, (start, end) in zip(tokens.docs, pairwise(tokens.bounds.tolist()), strict=True):
+            write_fields(doc, names[start:end].tolist(), starts[start:end].nonzero()[0].tolist())
+
+    def collect_inventory(self, references: Iterable[Doc]) -> Inventory | None:
+        teaching = (doc for doc in references if any(reference_fields(doc)))
+        if (first := next(teaching, None)) is None:
+            return None
+        inventory = collect_inventory(chain([first], teaching), self.vocab.lang)
+        return replace(inventory, fields=list(FIELDS))
+
+    def objective(self, reference: Reference) -> Callable[[FieldNetwork, Words], torch.Tensor]:
+        by_token = [
+            x for example in reference.examples for x in reference_fields(example.reference)
+        ]
+        fields = numbered(by_token, self.network.inventory.fields)[reference.table.token]  # type: ignore[arg-type]
+        return partial(
+            FieldNetwork.loss, fields=fields, segmentation=segmentation_targets(reference)
+        )

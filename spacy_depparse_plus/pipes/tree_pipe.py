@@ -1,0 +1,64 @@
+"""What the components after a parser share: reading its trees, and refusing the wrong ones."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from spacy.tokens import Doc
+from spacy.training import Example
+
+from ..corpus.words import WordTable
+from ..lang.clauses import UNIVERSAL, universal
+from ..trees.arrays import UNKNOWN, Ints, depths
+from .base import NetworkPipe
+from .targets import gold_arcs
+from .text import Text, joined_words, read_reference, text_of
+
+
+class Trees(NamedTuple):
+    """The words of some Docs. `heads` is the table's column as an array."""
+
+    table: WordTable
+    text: Text
+    heads: Ints
+
+
+class TreePipe(NetworkPipe):
+    def read(self, docs: Iterable[Doc]) -> Trees | None:
+        """None if the Docs have no words."""
+        docs = list(docs)
+        table = joined_words(docs)[0] if docs else None
+        if table is None or not table.form:
+            return None
+        with self._lock.held:
+            text = text_of(docs, table, self.cache.lexicon())
+        heads = np.asarray(table.head)
+        sentence = np.arange(len(text.bounds) - 1).repeat(np.diff(text.bounds))
+        if (heads == UNKNOWN).any():
+            raise ValueError(
+                f"{self.name} needs a head and a label on every token. Add it after a parser, as "
+                'in nlp.add_pipe("biaffine_parser").'
+            )
+        if (depths(heads) == UNKNOWN).any() or (sentence[heads] != sentence).any():
+            raise ValueError(f"{self.name} needs trees, and these heads form none. Parse again.")
+        self.check_scheme(set(table.deprel))
+        return Trees(table, text, heads)
+
+    def check_scheme(self, deprels: Iterable[str]) -> None:
+        known = {"root", "dep", *map(universal, self.network.inventory.deprels)}
+        known |= UNIVERSAL if known <= UNIVERSAL else set()
+        if foreign := sorted(x for x in deprels if universal(x) not in known):
+            raise ValueError(
+                f"{self.name} was trained on another scheme, without the labels {foreign[:5]}. "
+                'Put nlp.add_pipe("biaffine_parser") before it, or train it on such trees.'
+            )
+
+    def with_gold(self, examples: Sequence[Example]) -> tuple[Trees, Ints, list[str]]:
+        """The predicted trees, with the heads and universal labels of the same gold words."""
+        inventory = self.network.inventory
+        trees = self.read(example.predicted for example in examples)
+        reference = read_reference(examples, inventory, self.cache.lexicon())
+        if trees is None or reference is None or trees.table.bounds != reference.table.bounds:
+            raise ValueError("To calibrate, the examples need the gold words and sentences.")
+        heads = gold_arcs(reference, inventory, strict=False)[0]
+        return trees, heads, list(map(universal, reference.table.deprel))
