@@ -5,7 +5,7 @@ from typing import Any
 
 from ..nn import attachment
 from ..nn.labeler import ORDERS
-from ..nn.tree_scorers import SCORERS
+from ..nn.rankers import SCORERS
 from .model import architecture
 
 

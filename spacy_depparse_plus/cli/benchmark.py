@@ -8,11 +8,15 @@ import typer
 from spacy.language import Language
 
 from ..evaluation import benchmark as timing
+from ..evaluation import scale
 from ..evaluation.peers import SPACY_MODEL, SPACY_PIPES, installed_spacy, train_spacy
 from ..pipes.loading import load_pipeline
 from ..training.raw import interleaved, local_sources
 from ..training.sources import local_data
 from .options import Lang, Model, Pipes
+
+# The largest input of --full, in rounds.
+_FULL = 20
 
 
 def benchmark(
@@ -23,7 +27,10 @@ def benchmark(
         Path | None, typer.Option(help="A file with a sentence on each line, or a folder of them.")
     ] = None,
     words: Annotated[int, typer.Option(min=100, help="In each of three rounds.")] = 50_000,
-    tuned: Annotated[bool, typer.Option(help="Use the int8 path.")] = True,
+    tuned: Annotated[bool | None, typer.Option(help="Use the int8 path, or not.")] = None,
+    full: Annotated[
+        bool, typer.Option("--full", help="Also time other inputs, the command line and training.")
+    ] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Time a pipeline against spaCy's own parser pipeline, on one thread."""
@@ -34,7 +41,7 @@ def benchmark(
         return nlp
 
     loading, nlp = timing.cpu_seconds(loaded)
-    lines, source = benchmark_lines(nlp.lang, text, words)
+    lines, source = benchmark_lines(nlp.lang, text, words * (_FULL if full else 1))
     workload = timing.Workload.of(lines, words=words)
     peer, peer_name = spacy_peer(nlp, workload)
     speeds = {}
@@ -43,14 +50,24 @@ def benchmark(
         ("nlp(text), sentences", timing.through_calls, workload.sentences),
     ]:
         speeds[name] = timing.compare(through(nlp), through(peer), rounds)
+    figures = []
+    if full:
+        given = {"--lang": lang, "--model": model, "--pipes": pipes}
+        options = [x for option, value in given.items() if value for x in (option, value)]
+        # From the end, which the rounds above have not reached.
+        figures += scale.shapes(loaded, peer, lines[::-1], words * _FULL)
+        figures += scale.command_line(loaded(), options, lines, words * _FULL)
     if as_json:
         results = {name: speed._asdict() for name, speed in speeds.items()}
+        results |= {name: {"value": value, "unit": unit} for name, value, unit in figures}
         print(json.dumps({"text": source, "peer": peer_name, "loading": loading, **results}))
         return
     print(f"Text: {source}\nPeer: {peer_name}\nLoading and first call: {loading:.2f} s\n")
     print(f"{'Tokens per CPU second':<24}{'ours':>10}{'spaCy':>10}{'ratio':>8}")
     for name, speed in speeds.items():
         print(f"{name:<24}{speed.ours:>10,.0f}{speed.peer:>10,.0f}{speed.ratio:>7.2f}x")
+    for name, value, unit in figures:
+        print(f"{name:<48}{value:>10,.{2 * (value < 100)}f} {unit}")
 
 
 def benchmark_lines(lang: str, text: Path | None, words: int) -> tuple[list[str], str]:

@@ -69,7 +69,9 @@ def train(
 
 
 @app.command()
-def score(pipeline: Path, treebank: Path, output: Path | None = None, tuned: bool = True) -> None:
+def score(
+    pipeline: Path, treebank: Path, output: Path | None = None, tuned: bool | None = None
+) -> None:
     """Score a pipeline from gold words and from raw text."""
     scores = score_pipeline(load_pipeline(None, str(pipeline), None, tuned=tuned), treebank)
     print(json.dumps(scores))

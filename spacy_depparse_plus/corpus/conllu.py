@@ -71,6 +71,13 @@ class Sentence(NamedTuple):
                 tokens.append((row, [row]))
         return tokens
 
+    def text(self) -> str:
+        for comment in self.comments:
+            if comment.startswith("# text = "):
+                return comment.removeprefix("# text = ")
+        tokens = [token for token, _ in self.tokens()]
+        return "".join(t[FORM] + " " * ("SpaceAfter=No" not in t[MISC]) for t in tokens).rstrip()
+
     def bare(self, *, tags: bool = False) -> "Sentence":
         """The same tokens and words with no annotation, or with only their `tags`."""
         rows = [

@@ -10,7 +10,8 @@ from spacy.attrs import DEP, HEAD, IDX, IS_PUNCT, IS_SPACE, LOWER, TAG
 from spacy.tokens import Doc, Span
 
 from ..lang.clauses import UNIVERSAL, universal
-from ..lang.fields import FIELDS, OUTSIDE, nearest_fields, nested_fields, runs
+from ..lang.field_spans import nested_fields, runs
+from ..lang.fields import FIELDS, OUTSIDE, nearest_fields
 from .conllu import FIELD_KEY, MISC, Row
 from .layer import FIELD, SPANS, key, stored
 

@@ -48,12 +48,12 @@ class Workload(NamedTuple):
         rounds = [rest[i::ROUNDS] for i in range(ROUNDS)]
         return cls(
             lines[: len(lines) - len(rest)],
-            [_paragraphs(part[singles:], words) for part in rounds],
+            [paragraphs(part[singles:], words) for part in rounds],
             [part[:singles] for part in rounds],
         )
 
 
-def _paragraphs(lines: list[str], words: int) -> list[str]:
+def paragraphs(lines: list[str], words: int) -> list[str]:
     before = accumulate((len(line.split()) for line in lines), initial=0)
     kept = [line for line, done in zip(lines, before, strict=False) if done < words]
     return [" ".join(group) for group in minibatch(kept, 5)]

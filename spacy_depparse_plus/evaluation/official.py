@@ -7,7 +7,7 @@ from pathlib import Path
 from spacy.language import Language
 from spacy.util import minibatch
 
-from ..corpus.conllu import FORM, MISC, Sentence, read_sentences
+from ..corpus.conllu import Sentence, read_sentences
 from ..corpus.from_docs import to_conllu
 from ..corpus.to_docs import sentences_to_doc
 from ..extras import require
@@ -49,12 +49,4 @@ def score_pipeline(nlp: Language, treebank: Path) -> dict[str, dict[str, float]]
 
 
 def paragraphs_of(sentences: Iterable[Sentence]) -> list[str]:
-    return [" ".join(map(_text_of, group)) for group in minibatch(sentences, 5)]
-
-
-def _text_of(sentence: Sentence) -> str:
-    for comment in sentence.comments:
-        if comment.startswith("# text = "):
-            return comment.removeprefix("# text = ")
-    tokens = [token for token, _ in sentence.tokens()]
-    return "".join(t[FORM] + " " * ("SpaceAfter=No" not in t[MISC]) for t in tokens).rstrip()
+    return [" ".join(map(Sentence.text, group)) for group in minibatch(sentences, 5)]

@@ -8,7 +8,7 @@ from math import exp
 from spacy.displacy import SpanRenderer
 from spacy.tokens import Doc, Span
 
-from ..corpus.conllu import DEPREL, FORM, HEAD, Sentence
+from ..corpus.conllu import DEPREL, HEAD, Sentence
 from ..corpus.from_docs import doc_sentences
 from ..corpus.layer import SPANS
 from ..corpus.lists import Tree, ranked
@@ -41,7 +41,7 @@ def has_tree(sentence: Sentence) -> bool:
 
 
 def figure(sentence: Sentence, marked: Sequence[bool], number: int, more: str = "") -> str:
-    text = " ".join(token[FORM] for token, _ in sentence.tokens())
+    text = sentence.text()
     caption = f"<figcaption>{number}. {escape(text[:2000])}</figcaption>"
     return f"<figure>{caption}{drawn(sentence, marked, f's{number}')}{more}</figure>"
 

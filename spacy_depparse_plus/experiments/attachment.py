@@ -56,7 +56,7 @@ def _pipeline(lab: Lab, system: str, corpus: Path | None = None) -> Path:
     if has_scores:
         overrides["paths.associations"] = str(associations(lab))
     if "tok2vec" in model:
-        overrides |= {"training.max_steps": 150, "training.batcher.size": 500}
+        overrides |= {"training.max_steps": 100, "training.batcher.size": 500}
     name = "-".join([(corpus or full).name, *system.lower().replace(",", "").split()])
     return lab.train(name, "experiments/reattacher", corpus or full, overrides)
 

@@ -38,7 +38,7 @@ def _reranker(lab: Lab, treebank: str, name: str) -> Path:
     corpus, parser, _ = base_parser(lab, treebank)
 
     def make(path: Path) -> None:
-        config, steps = lab.configs / "experiments/head-selection.cfg", lab.steps or 400
+        config, steps = lab.configs / "experiments/head-selection.cfg", lab.steps or 300
         overrides = {"training.max_steps": steps}
         jackknife(config, corpus, path, folds=_FOLDS, k=_K, gpu=lab.gpu, overrides=overrides)
 

@@ -59,12 +59,8 @@ def pipeline(settings: Settings) -> Language:
         if nlp is None or len(nlp.vocab.strings) > strings + MAX_NEW_STRINGS:
             del nlp
             _loaded.clear()
-            nlp = load_pipeline(
-                settings.lang,
-                settings.model,
-                settings.pipes,
-                **({"overwrite": True} if settings.overwrite else {}),
-            )
+            lang, model, pipes, overwrite = settings[:4]
+            nlp = load_pipeline(lang, model, pipes, overwrite=overwrite or None)
             nlp.max_length = MAX_CHARACTERS
             if settings.kbest:
                 last_parser(nlp, "--kbest")

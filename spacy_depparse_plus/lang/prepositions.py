@@ -7,8 +7,9 @@ import numpy as np
 from ..trees.arrays import Ints
 from .clauses import NO_CLAUSE
 
-NOMINAL = ("NOUN", "PROPN", "PRON", "NUM")
-VERBAL = ("VERB", "AUX")
+NOUNS = ("NOUN", "PROPN")
+NOMINAL = (*NOUNS, "PRON", "NUM")
+VERBS = ("VERB", "AUX")
 
 
 def find_phrases(heads: Ints, deprels: Sequence[str], upos: Sequence[str]) -> tuple[Ints, Ints]:
@@ -51,7 +52,7 @@ def field_candidates(
     )
 
     def allowed(word: int) -> bool:
-        if owners[word] != clause or upos[word] not in NOMINAL[:2]:
+        if owners[word] != clause or upos[word] not in NOUNS:
             return False
         return (fields[word] == field and word < preposition) or (
             displaced and fields[word] == "MF"

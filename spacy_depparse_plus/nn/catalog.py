@@ -1,13 +1,13 @@
 """Which network has which scorer."""
 
-from . import attachment, field_tagger, labeler, parser, reranker, tree_scorers
+from . import attachment, field_tagger, labeler, parser, rankers, reranker
 from .network import Network
 from .spec import Inventory, Sizes
 
 NETWORKS: dict[str, type[Network]] = {
     **dict.fromkeys(parser.SCORERS, parser.ParserNetwork),
     **dict.fromkeys(labeler.ORDERS, labeler.LabelerNetwork),
-    **dict.fromkeys(tree_scorers.SCORERS, reranker.RerankerNetwork),
+    **dict.fromkeys(rankers.SCORERS, reranker.RerankerNetwork),
     **dict.fromkeys(attachment.SCORERS, attachment.AttachmentNetwork),
     "fields": field_tagger.FieldNetwork,
 }

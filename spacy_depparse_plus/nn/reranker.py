@@ -11,8 +11,9 @@ from .biaffine import BiaffineScorer
 from .graph import without_padding
 from .losses import mixed_precision
 from .network import Network, Words
+from .rankers import SCORERS
+from .rankers.nodes import WORD_CLASSES, Nodes
 from .spec import Inventory, Sizes
-from .tree_scorers import SCORERS, WORD_CLASSES, Nodes
 
 LOSSES = ("average_margin", "largest_margin", "softmax")
 _NODES_AT_ONCE = 2**15

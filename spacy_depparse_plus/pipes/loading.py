@@ -12,7 +12,7 @@ from .stored import BASE, bundled_factories
 def load_pipeline(
     lang: str | None, model: str | None, pipes: str | None, **config: Any
 ) -> Language:
-    """`config` goes to each of our components that has such a setting."""
+    """`config` goes to each of our components that has such a setting, unless it is None."""
     if (lang is None) == (model is None):
         raise ValueError("Give either --lang or --model.")
     nlp = spacy.load(model) if model else spacy.blank(lang or "")
@@ -26,5 +26,7 @@ def load_pipeline(
         nlp.add_pipe(name)
     for _, component in nlp.pipeline:
         if isinstance(component, NetworkPipe):
-            component.cfg.update({k: v for k, v in config.items() if k in component.cfg})
+            component.cfg.update(
+                {k: v for k, v in config.items() if k in component.cfg and v is not None}
+            )
     return nlp

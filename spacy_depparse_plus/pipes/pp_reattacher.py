@@ -17,7 +17,7 @@ from ..corpus.annotate import Tokens
 from ..corpus.rewrite import stored_probabilities, write_candidates, write_tree
 from ..corpus.words import WordTable
 from ..lang.clauses import clause_heads
-from ..lang.prepositions import NOMINAL, VERBAL, field_candidates, find_phrases, label_under
+from ..lang.prepositions import NOUNS, VERBS, field_candidates, find_phrases, label_under
 from ..nn.attachment import SCORERS, AttachmentNetwork, Phrases
 from ..nn.losses import IGNORE
 from ..nn.network import Words
@@ -77,9 +77,8 @@ class PPReattacher(TreePipe):
         if not len(phrases.candidates):
             return np.zeros(0, np.float32)
         hashes = text.lexicon.hashes[text.types, 0]
-        return (
-            self.infer(text, lambda network, words: network(words, phrases, hashes)).cpu().numpy()
-        )
+        scores = self.infer(text, lambda network, words: network(words, phrases, hashes))
+        return scores.cpu().numpy()
 
     def predict(self, docs: Iterable[Doc]) -> Attachments | None:
         if (trees := self.read(docs)) is None:
@@ -92,20 +91,15 @@ class PPReattacher(TreePipe):
         """`bonus` goes to the parser's choice, which knows what this network does not."""
         if not len(scores):
             return Attachments(trees, phrases, scores, trees.heads)
-        phrase, starts, present = (
-            phrases.phrase_of,
-            phrases.bounds[:-1],
-            trees.heads[phrases.objects],
-        )
+        phrase, starts = phrases.phrase_of, phrases.bounds[:-1]
+        present = trees.heads[phrases.objects]
         is_present = phrases.candidates == present[phrase]
         scores = scores.astype(np.float64) + bonus * is_present
         weights = np.exp(scores - np.maximum.reduceat(scores, starts)[phrase])
         best = np.lexsort((~is_present, -scores, phrase))[starts]
         gains = scores[best] - scores[is_present]
         if self.cfg["mode"] != "all":
-            gains *= [
-                trees.table.upos[head] in (*NOMINAL[:2], *VERBAL) for head in present.tolist()
-            ]
+            gains *= [trees.table.upos[head] in NOUNS + VERBS for head in present.tolist()]
         if fixed := constraints(trees.text.docs, trees.text.token, trees.text.bounds):
             gains *= fixed.wanted[phrases.objects] == UNKNOWN
         # The surest first, because one move can rule out another.

@@ -16,8 +16,9 @@ from ..corpus.rewrite import stored_probabilities, write_tree
 from ..corpus.words import WordTable
 from ..nn.losses import IGNORE
 from ..nn.network import Words
+from ..nn.rankers import SCORERS
+from ..nn.rankers.nodes import TAGS
 from ..nn.reranker import LOSSES, Lists, RerankerNetwork
-from ..nn.tree_scorers import SCORERS, TAGS
 from .candidates import Candidates
 from .parser import BiaffineParser, last_parser
 from .targets import gold_arcs

@@ -14,6 +14,7 @@ from ..evaluation.official import score_pipeline
 from ..extras import require
 from ..nn.storage import dump_network, load_network
 from ..pipes.base import NetworkPipe
+from ..pipes.features import TAGS
 from ..pipes.stored import BASE, CALIBRATION, WEIGHTS, bundled_folder
 from .prepare import corpus_description
 from .readers import create_conllu_reader
@@ -59,7 +60,9 @@ def package(pipeline: Path, corpus: Path, scores: Path, output: Path, *, name: s
 
 def calibrate(nlp: Language, dev: Path) -> None:
     """Each component sees the dev set as the ones before it leave it."""
-    examples = list(create_conllu_reader(dev, gold_words=True)(nlp))
+    first = nlp.pipeline[0][1]
+    tags = isinstance(first, NetworkPipe) and bool(TAGS.keys() & first.network.sizes.features)
+    examples = list(create_conllu_reader(dev, gold_words=True, gold_tags=tags)(nlp))
     for _, component in nlp.pipeline:
         if isinstance(component, NetworkPipe):
             component.calibrate(examples)

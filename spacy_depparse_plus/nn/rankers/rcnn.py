@@ -1,0 +1,48 @@
+"""The recursive convolutional ranker."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from ...trees.traversal import levels
+from ..network import ARC_KINDS, arc_kinds
+from ..spec import Sizes
+from .nodes import TAG_COUNT, Nodes, each_with_its_own, rows_of, summed
+
+_DISTANCE_WIDTH = 25
+
+
+class RCNN(nn.Module):
+    """Zhu et al. (2015). It sees no labels. Unless shared, its weights depend on both tags."""
+
+    def __init__(self, sizes: Sizes, labels: int) -> None:
+        super().__init__()
+        width, self.pairs = sizes.scorer_width, 1 if sizes.scorer == "rcnn_shared" else TAG_COUNT**2
+        inputs = 2 * width + _DISTANCE_WIDTH
+        self.distances = nn.Parameter(0.5 * torch.randn(ARC_KINDS, _DISTANCE_WIDTH))
+        self.filters = nn.Parameter(
+            (torch.randn(inputs, width) / inputs**0.5).repeat(self.pairs, 1, 1)
+        )
+        self.outputs = nn.Parameter(torch.zeros(self.pairs, width))
+
+    def forward(self, states: Tensor, nodes: Nodes) -> Tensor:
+        kinds, scores = arc_kinds(nodes.head), states.new_zeros(len(nodes.word))
+        order, place = levels(nodes.head), np.zeros(len(nodes.word), np.int64)
+        phrases = rows_of(states, nodes.word[order[-1]])
+        for children, parents in zip(order[:0:-1], order[-2::-1], strict=True):
+            heads = nodes.head[children]
+            pair = (nodes.tags[heads] * TAG_COUNT + nodes.tags[children]) % self.pairs
+            parts = (
+                rows_of(states, nodes.word[heads]),
+                phrases,
+                rows_of(self.distances, kinds[children]),
+            )
+            found = each_with_its_own(self.filters, pair, torch.cat(parts, -1)).tanh()
+            scores = scores + summed(
+                (found * rows_of(self.outputs, pair)).sum(-1), children, len(scores)
+            )
+            place[parents] = np.arange(len(parents))
+            index = torch.as_tensor(place[heads], device=found.device)[:, None].expand_as(found)
+            phrases = rows_of(states, nodes.word[parents])
+            phrases = phrases.scatter_reduce(0, index, found, "amax", include_self=False)
+        return scores

@@ -1,0 +1,131 @@
+"""How our components batch Docs and call their networks."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator
+from typing import Any, TypeVar
+
+import torch
+from spacy.tokens import Doc
+from spacy.vocab import Vocab
+from thinc.api import Model
+
+from ..architectures.context import ContextInput
+from ..architectures.model import Job
+from ..corpus.annotate import Tokens
+from ..corpus.layer import FIELD
+from ..nn.features import FeatureInput
+from ..nn.network import Network, Words
+from .cache import Cache, Lock
+from .features import TAGS, given_fields, given_tags
+from .fixed import fixed_heads, unbroken
+from .segmentation import Sentences, segment
+from .stored import Calibration, StoredPipe
+from .text import Text
+from .units import find_units
+
+T = TypeVar("T")
+
+# Enough to fill the buckets, and little enough to bound the memory.
+_BATCH_TOKENS = 30_000
+
+
+class InferencePipe(StoredPipe):
+    """`cfg` holds the factory's settings. Every component has `tuned`."""
+
+    scorers: Collection[str]
+
+    def __init__(
+        self,
+        vocab: Vocab,
+        model: Model,
+        name: str,
+        *,
+        scorer: Callable[..., Any] | None,
+        **cfg: Any,
+    ) -> None:
+        super().__init__(vocab, model, name, **cfg)
+        if model.name not in self.scorers:
+            raise ValueError(f"{self.factory} can't use a {model.name} model; see its `model`.")
+        self.scorer, self.calibration = scorer, Calibration()
+        self._lock = Lock()
+        self._cache: Cache | None = None
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return ("ROOT", *inventory.deprels) if (inventory := self.inventory) else ()
+
+    @property
+    def cache(self) -> Cache:
+        with self._lock.held:
+            if self._cache is None or self._cache.network is not self.network:
+                self._cache = Cache(self.network, self.vocab.lang)
+            return self._cache
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
+        for docs in _batches(stream, batch_size):
+            try:
+                self.set_annotations(docs, self.predict(docs))
+            except Exception:
+                # One by one, so that the error handler gets the faulty Doc and no other is lost.
+                yield from (doc for doc in map(self, docs) if doc is not None)
+            else:
+                yield from docs
+
+    def segmented(
+        self, docs: list[Doc], *, keep_given: bool = True
+    ) -> tuple[Tokens, Sentences, Text] | None:
+        """For a network with a segmenter. None if the Docs have no tokens."""
+        if not any(map(len, docs)):
+            return None
+        tokens = Tokens.of(docs)
+        if (heads := fixed_heads(docs)) is not None:
+            tokens = unbroken(tokens, heads)
+        with self._lock.held:
+            lexicon = self.cache.lexicon()
+            units = find_units(tokens, lexicon, keep_given=keep_given)
+            found = segment(
+                tokens, units, lexicon, self.shim.for_inference(tuned=self.cfg["tuned"])
+            )
+        return tokens, found, Text(docs, found.token, found.types, found.bounds, lexicon)
+
+    def infer(self, text: Text, work: Callable[[Any, Words], T]) -> T:
+        """Call `work` with the network and its input."""
+        tuned = self.cfg["tuned"]
+        with self._lock.held, torch.inference_mode():
+            embedding = self.shim.for_inference(tuned=tuned).embedding
+            table = text.lexicon.vectors(embedding, self.shim.device)
+        words = Words(table, text.types, text.bounds, None, self._features(text))
+
+        def run(network: Network, context: torch.Tensor | None) -> T:
+            return work(network, words._replace(context=context))
+
+        return self.model.predict(Job(run, self._context(text, tuned), tuned))
+
+    def _features(self, text: Text) -> dict[str, FeatureInput]:
+        if not (names := self.network.sizes.features):
+            return {}
+        spellings = text.spellings()
+        values = given_tags(text, [name for name in names if name in TAGS], self.name)
+        values |= {FIELD: given_fields(text, self.name)} if FIELD in names else {}
+        return {x: self.cache.features.of(x, values.get(x, spellings), self.vocab) for x in names}
+
+    def _context(self, text: Text, tuned: bool) -> ContextInput | None:
+        if not self.model.layers or not len(text.types):
+            return None
+        return ContextInput(text.docs, text.token, text.spellings(), text.bounds, tuned)
+
+
+def _batches(stream: Iterable[Doc], size: int) -> Iterator[list[Doc]]:
+    """The Docs of a batch share their vocab."""
+    docs: list[Doc] = []
+    tokens = 0
+    for doc in stream:
+        if docs and doc.vocab is not docs[0].vocab:
+            yield docs
+            docs, tokens = [], 0
+        docs.append(doc)
+        tokens += len(doc)
+        if len(docs) >= size or tokens >= _BATCH_TOKENS:
+            yield docs
+            docs, tokens = [], 0
+    if docs:
+        yield docs
