@@ -188,6 +188,18 @@ commands:
       - ${vars.work}/training/tr-student/model-best
       - ${vars.work}/training/tr-student/scores.json
 
+  - name: refine-tr-trf
+    help: Let what train-tr-trf made learn from the text that distil-tr has labelled.
+    script:
+      - python -m spacy_depparse_plus workflow train configs/refine.cfg ${vars.work}/corpus/tr ${vars.work}/training/tr-refined --steps ${vars.steps} --gpu ${vars.gpu} --encoder ${vars.encoder} --base ${vars.work}/training/tr-trf/model-best/biaffine_parser
+      - python -m spacy_depparse_plus workflow score ${vars.work}/training/tr-refined/model-best ${vars.work}/corpus/tr/test.conllu --output ${vars.work}/training/tr-refined/scores.json
+    deps:
+      - configs/refine.cfg
+      - ${vars.work}/corpus/tr/silver
+    outputs:
+      - ${vars.work}/training/tr-refined/model-best
+      - ${vars.work}/training/tr-refined/scores.json
+
   - name: store-tr
     help: Make what distil-tr made the bundled model.
     script:

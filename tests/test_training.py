@@ -100,6 +100,9 @@ def test_bert_whose_config_names_no_type(corpus, tiny_bert, tmp_path):
     folder = shutil.copytree(tiny_bert, tmp_path / "old")
     config = srsly.read_json(folder / "config.json")
     del config["model_type"]
+    vocab = BertTokenizerFast.from_pretrained(folder).get_vocab()
+    (folder / "vocab.txt").write_text("\n".join(sorted(vocab, key=vocab.get)), encoding="utf-8")
+    (folder / "tokenizer.json").unlink()
     srsly.write_json(folder / "config.json", config)
     nlp = with_encoder("transformer", str(folder))
     fit(nlp, list(corpus(nlp)), steps=2).to_disk(tmp_path / "model")

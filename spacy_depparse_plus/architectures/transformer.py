@@ -1,12 +1,13 @@
 """A Hugging Face encoder that reads the parser's words, one sentence at a time."""
 
 import re
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import srsly
 import torch
 from spacy.util import registry
-from thinc.api import Model, get_torch_default_device, torch2xp, xp2torch
+from thinc.api import Model, torch2xp, xp2torch
 
 from ..extras import require
 from ..nn.losses import mixed_precision
@@ -36,11 +37,13 @@ class TransformerShim(TunedShim, HFShim):
         return self._hfmodel.tokenizer
 
     def fetch(self, name: str) -> None:
-        if "model_type" in PretrainedConfig.get_config_dict(name)[0]:
+        with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+            # BERT models from before that field, such as deepset/gbert-base, are saved with it.
+            if "model_type" not in PretrainedConfig.get_config_dict(name)[0]:
+                BertModel.from_pretrained(name).save_pretrained(folder)
+                BertTokenizer.from_pretrained(name).save_pretrained(folder)
+                name = folder
             self._hfmodel = huggingface_from_pretrained(name, {"use_fast": True}, {})
-        else:  # BERT models from before that field, such as deepset/gbert-base
-            encoder = BertModel.from_pretrained(name).to(get_torch_default_device())
-            self._hfmodel = HFObjects(BertTokenizer.from_pretrained(name), encoder, None, {}, {})
         self._model = self._hfmodel.transformer
 
     def from_bytes(self, bytes_data: bytes) -> "TransformerShim":

@@ -43,7 +43,7 @@ def shapes(
     load: Callable[[], Language], peer: Language, lines: list[str], words: int
 ) -> Iterator[Figure]:
     """`load` gives a warm pipeline that has seen none of the text."""
-    short, nlp = lines[: words // 100], load()
+    short, nlp = lines[: min(words // 100, len(lines) // 2)], load()
     own, other = through_pipe(nlp), through_pipe(peer)
     yield Figure(
         f"nlp.pipe, {len(short):,} short texts",

@@ -93,15 +93,18 @@ class Lab:
     def train(
         self, name: str, config: str, corpus: Path, overrides: dict[str, Any], base: str = ""
     ) -> Path:
-        """The best pipeline of a run. `config` is a file's name under `configs`, without .cfg."""
+        """The pipeline at the end of a run: dev would choose an untrained one over one that harms.
+
+        config: a file's name under `configs`, without .cfg
+        """
         path = self.configs / f"{config}.cfg"
         overrides = overrides | ({"training.max_steps": self.steps} if self.steps else {})
 
         def make(new: Path) -> None:
             train(path, corpus, new, gpu=self.gpu, overrides=overrides, base=base)
-            shutil.rmtree(new / "model-last")
+            shutil.rmtree(new / "model-best")
 
-        return made(self.folder / name, make) / "model-best"
+        return made(self.folder / name, make) / "model-last"
 
     def outcome(self, name: str, test: Path, parse: Change) -> Outcome:
         """`parse` gets the gold sentences, and must take from them only what it is given."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import spacy
 
@@ -9,6 +10,7 @@ from ..corpus.conllu import DEPREL, HEAD, Sentence
 from ..evaluation.analysis import doubled_arguments, label_scores
 from ..evaluation.outcome import Outcome, paired_bootstrap
 from ..evaluation.tables import Table
+from ..training.release import calibrate
 from .inputs import FUNCTIONS, base_parser
 from .lab import Lab, parsed
 
@@ -45,6 +47,28 @@ def _labeler(lab: Lab, treebank: str, order: str) -> tuple[Outcome, Outcome]:
     )
 
 
+def _beyond_the_thesis(lab: Lab) -> dict[str, Outcome]:
+    """The German breadth-first labeler with a component's own aids, and with more training."""
+    corpus, parser, _ = base_parser(lab, "de")
+    found = {}
+    longer = {"training.max_steps": 800, "training.dropout": 0.33}
+    for title, name, more in (
+        ("calibrated", "breadth_first", {}),
+        ("and trained longer", "long", longer),
+    ):
+        overrides: dict[str, Any] = {"paths.parser": str(parser), **more}
+        run = f"de-labeler-{name}", "experiments/labeler", corpus, overrides
+        path = lab.train(*run, str(parser / "biaffine_parser"))
+
+        def parse(gold: list[Sentence], path: Path = path) -> str:
+            nlp = spacy.load(path, config={"components.history_labeler.unique": ["nsubj", "obj"]})
+            calibrate(nlp, corpus / "dev.conllu")
+            return parsed(nlp, (sentence.bare(tags=True) for sentence in gold))
+
+        found[title] = lab.outcome(f"de-labeler-{name}-calibrated", corpus / "test.conllu", parse)
+    return found
+
+
 def tables(lab: Lab) -> Iterator[Table]:
     parsers = [base_parser(lab, treebank)[2] for treebank in TREEBANKS.values()]
     found = {x: [_labeler(lab, treebank, x) for treebank in TREEBANKS.values()] for x in _ORDERS}
@@ -63,6 +87,10 @@ def tables(lab: Lab) -> Iterator[Table]:
         on_gold = " / ".join(f"{gold.scores()[1]:.2f}" for _, gold in pairs)
         scores = [predicted.scores()[1] for predicted, _ in pairs]
         rows.append([order, *scores, str(gain), on_gold, _ORDERS[order][0]])
+    further = _beyond_the_thesis(lab)
+    for title, outcome in further.items():
+        gain = paired_bootstrap(parsers[0].right, outcome.right, outcome.gold.sentence_of)
+        rows.append([title, outcome.scores()[1], None, None, str(gain), None, None])
     yield Table(
         "german-5.1", ["labeler", *TREEBANKS, "gain in German", "on gold trees", "thesis"], rows
     )
@@ -75,6 +103,6 @@ def tables(lab: Lab) -> Iterator[Table]:
             doubled_arguments(outcome.system),
             _ORDERS[name][1] if name in _ORDERS else None,
         ]
-        for name, outcome in german.items()
+        for name, outcome in (german | further).items()
     ]
     yield Table("german-5.2", ["labeler", *functions, "doubled", "thesis"], rows)

@@ -67,7 +67,7 @@ def with_transformer(lab: Lab) -> Outcome:
 def with_silver(lab: Lab) -> Outcome:
     """The self-attended parser with all that helps it, taught by the transformer."""
     with_transformer(lab)
-    corpus, teacher = imst(lab), lab.folder / "imst-transformer" / "model-best"
+    corpus, teacher = imst(lab), lab.folder / "imst-transformer" / "model-last"
     if not (lab.folder / "imst-silver").exists():
         label(teacher, unseen_text(corpus), corpus / "silver", words=_SILVER_WORDS)
     training = {"max_steps": 1800, "eval_frequency": 600, "batcher.size": 1500, "dropout": 0.25}

@@ -5,6 +5,8 @@ root arcs, under a penalty so large that a tree with a second one is worse than 
 """
 
 import heapq
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numba import njit
@@ -59,8 +61,15 @@ def _search(arcs: np.ndarray, k: int, worst: float) -> Ints:
     return np.array(trees)
 
 
-@njit(cache=True, nogil=True)
-def _best_two(arcs: np.ndarray, rules: Ints) -> tuple[Ints, int, float]:  # pragma: no cover
+def _compiled(function: Callable[..., Any]) -> Callable[..., Any]:
+    try:
+        return njit(function, cache=True, nogil=True)
+    except RuntimeError:  # no folder for the cache is writable, as in some containers
+        return njit(function, nogil=True)
+
+
+@_compiled
+def _best_two(arcs: np.ndarray, rules: Ints) -> tuple[Ints, int, float]:
     """The best tree, a word whose arc the second best lacks, and the gap between them.
 
     rules: (rules, 3), each a word, a head, and whether that arc is kept or banned
