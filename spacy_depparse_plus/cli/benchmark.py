@@ -50,7 +50,7 @@ def benchmark(
         ("nlp(text), sentences", timing.through_calls, workload.sentences),
     ]:
         speeds[name] = timing.compare(through(nlp), through(peer), rounds)
-    figures = []
+    figures: list[scale.Figure] = []
     if full:
         given = {"--lang": lang, "--model": model, "--pipes": pipes}
         options = [x for option, value in given.items() if value for x in (option, value)]
