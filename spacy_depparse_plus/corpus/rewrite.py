@@ -8,7 +8,7 @@ from spacy.attrs import DEP
 from spacy.tokens import Doc
 
 from ..lang.splitting import Part
-from ..trees.arrays import Floats, Ints, changes
+from ..trees.arrays import Floats, Ints, repeated
 from .annotate import ATTRS, Keys, Tokens, WordArrays, write_probabilities, write_words
 from .layer import CANDIDATES, PROBABILITIES, WORDS, key, stored
 from .words import WordTable
@@ -18,11 +18,6 @@ def _label_keys(docs: Sequence[Doc], deprels: Sequence[str]) -> Keys:
     add = docs[0].vocab.strings.add
     keys = {deprel: add("ROOT" if deprel == "root" else deprel) for deprel in set(deprels)}
     return np.array([keys[deprel] for deprel in deprels], np.uint64)
-
-
-def _shares_token(token: Ints) -> np.ndarray:
-    first = changes(token)
-    return ~first | ~np.append(first[1:], True)
 
 
 def stored_probabilities(tokens: Tokens, token: Ints) -> Floats:
@@ -53,7 +48,7 @@ def write_tree(
     shift = (tokens.bounds[changed] - some.bounds[:-1])[changed.searchsorted(doc_of[words])]
     keys = np.zeros((len(words), len(ATTRS)), np.uint64)
     keys[:, ATTRS.index(DEP)] = _label_keys(some.docs, deprels)[words]
-    split = _shares_token(token[words]).nonzero()[0].tolist()
+    split = repeated(token[words]).nonzero()[0].tolist()
     parts = {i: Part(table.form[words[i]], table.surface[words[i]]) for i in split}
     known = None if probabilities is None else probabilities[words]
     arrays = WordArrays(token[words] - shift, words.searchsorted(heads[words]), keys, parts, known)
@@ -85,7 +80,7 @@ def write_labels(
     """
     tokens, token = Tokens.of(docs), np.asarray(table.token)
     chosen = np.asarray(table.head) != np.arange(len(token))
-    split = _shares_token(token).nonzero()[0]
+    split = repeated(token).nonzero()[0]
     places = (
         tokens.offset[token[split]].tolist(),
         (split - token.searchsorted(token[split])).tolist(),

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..corpus.conllu import DEPREL, FORM, HEAD, UPOS, XPOS, Sentence
-from ..trees.arrays import UNKNOWN, Bools, Ints, offsets
+from ..lang.clauses import universal
+from ..trees.arrays import UNKNOWN, Bools, Ints, offsets, run_of
 
 _RESAMPLES = 2000
 
@@ -42,12 +43,12 @@ class Forest(NamedTuple):
                     rows.append(word)
         bounds = offsets(np.array([len(sentence.words()) for sentence in sentences]))
         columns = [np.array([row[i] for row in rows], object) for i in (FORM, UPOS, XPOS, DEPREL)]
-        labels = np.array([deprel.partition(":")[0] for deprel in columns[-1]], object)
+        labels = np.array([universal(deprel) for deprel in columns[-1]], object)
         return cls(sentences, bounds, places, np.array(heads), *columns, labels)  # type: ignore[call-arg, arg-type]
 
     @property
     def sentence_of(self) -> Ints:
-        return np.arange(len(self.sentences)).repeat(np.diff(self.bounds))
+        return run_of(self.bounds)
 
 
 class Outcome(NamedTuple):

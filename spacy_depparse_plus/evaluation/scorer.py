@@ -16,6 +16,7 @@ from spacy.util import registry
 
 from ..corpus.fields import reference_fields
 from ..corpus.words import read_words
+from ..lang.clauses import universal
 from ..trees.arrays import UNKNOWN
 
 
@@ -49,7 +50,7 @@ def _annotations(doc: Doc) -> dict[str, set[tuple[Any, Any]]]:
     heads = [None if head == UNKNOWN else places[head] for head in table.head]
     arcs = zip(heads, table.deprel, strict=True)
     columns: dict[str, Iterable[Any]] = {
-        "dep_las": [head and (head, deprel.partition(":")[0]) for head, deprel in arcs],
+        "dep_las": [head and (head, universal(deprel)) for head, deprel in arcs],
         "dep_uas": heads,
         "words_f": places,
         "pos_acc": table.upos,

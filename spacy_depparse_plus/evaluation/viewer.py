@@ -12,6 +12,7 @@ from ..corpus.conllu import DEPREL, HEAD, Sentence
 from ..corpus.from_docs import doc_sentences
 from ..corpus.layer import SPANS
 from ..corpus.lists import Tree, ranked
+from ..lang.clauses import universal
 from ..pipes.parser import BiaffineParser
 from .drawing import LONGEST, drawn
 
@@ -29,7 +30,7 @@ _COLORS = {
 
 
 def _arcs(sentence: Sentence) -> list[tuple[str, str]]:
-    return [(row[HEAD], row[DEPREL].partition(":")[0]) for row in sentence.words()]
+    return [(row[HEAD], universal(row[DEPREL])) for row in sentence.words()]
 
 
 def _differences(sentence: Sentence, other: Sentence) -> list[bool]:

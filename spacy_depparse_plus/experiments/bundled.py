@@ -14,6 +14,7 @@ from ..evaluation.benchmark import Workload, compare, through_pipe
 from ..evaluation.outcome import Forest, Outcome, paired_bootstrap, percent
 from ..evaluation.peers import SPACY_MODEL, installed_spacy
 from ..evaluation.tables import Cell, Table
+from ..lang.clauses import universal
 from ..training.prepare import unseen_text
 from ..training.release import calibrate
 from ..training.sources import field_files
@@ -71,7 +72,7 @@ def _confidence(nlp: Language, gold: list[Sentence]) -> list[str]:
             x._.head_prob,
             x.head.i == y.head.i,
             x._.dep_prob,
-            x.dep_.split(":")[0] == y.dep_.split(":")[0],
+            universal(x.dep_) == universal(y.dep_),
         )
         for doc, reference in zip(docs, references, strict=True)
         for x, y in zip(doc, reference, strict=True)

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..trees.arrays import Ints
+from ..trees.arrays import Ints, run_of
 from .associations import SCORES, association_scores
 from .biaffine import REACH
 from .losses import summed_loss
@@ -31,7 +31,7 @@ class Phrases(NamedTuple):
 
     @property
     def phrase_of(self) -> Ints:
-        return np.arange(len(self.objects)).repeat(np.diff(self.bounds))
+        return run_of(self.bounds)
 
 
 class PairBiaffine(nn.Module):

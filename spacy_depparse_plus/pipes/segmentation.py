@@ -11,7 +11,7 @@ from ..corpus.layer import WORDS, stored
 from ..corpus.words import canonical
 from ..lang.splitting import HYPHENS, KEEP, Part
 from ..nn.parser import ParserNetwork
-from ..trees.arrays import Bools, Floats, Ints, changes
+from ..trees.arrays import Bools, Floats, Ints, changes, repeated
 from .lexicon import IS_SETTLED, Lexicon
 from .text import checked_bounds
 from .units import Units, expand
@@ -75,8 +75,7 @@ def _split_tokens(
     """The words of each unit that is not a whole token and one word."""
     last = np.append(starts[1:], True)
     settled = lexicon.facts[units.types, IS_SETTLED] > 0
-    first_in_token = changes(units.token)
-    shares_token = ~first_in_token | ~np.append(first_in_token[1:], True)
+    shares_token = repeated(units.token)
     wanted = scores.argmax(1) != KEEP
     chosen = ((wanted | settled | last | shares_token) & ~units.given).nonzero()[0]
     split = lexicon.splitter.split

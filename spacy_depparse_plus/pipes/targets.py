@@ -13,7 +13,7 @@ from ..nn.losses import IGNORE
 from ..nn.parser import Annotation
 from ..nn.segmenter import SegmentationTargets
 from ..nn.spec import Inventory
-from ..trees.arrays import UNKNOWN, Bools, Ints, offsets
+from ..trees.arrays import UNKNOWN, Bools, Ints, offsets, run_of
 from .inventory import MAIN, bundles_of, treebank_of
 from .lexicon import IS_SETTLED
 from .text import Reference, numbered
@@ -30,8 +30,7 @@ def gold_arcs(
             "all of the training data; for a streamed corpus, set `corpus` in its [initialize] "
             "block."
         )
-    heads, bounds = np.asarray(table.head), reference.text.bounds
-    sentence = np.arange(len(bounds) - 1).repeat(np.diff(bounds))
+    heads, sentence = np.asarray(table.head), run_of(reference.text.bounds)
     attached = (heads != UNKNOWN) & (sentence[heads] == sentence)
     deprels = numbered(table.deprel, inventory.deprels)
     return np.where(attached, heads, IGNORE), np.where(attached, deprels, IGNORE)

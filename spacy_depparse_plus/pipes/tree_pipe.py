@@ -9,7 +9,7 @@ from spacy.training import Example
 
 from ..corpus.words import WordTable
 from ..lang.clauses import UNIVERSAL, universal
-from ..trees.arrays import UNKNOWN, Ints, depths
+from ..trees.arrays import UNKNOWN, Ints, depths, run_of
 from .base import NetworkPipe
 from .targets import gold_arcs
 from .text import Text, joined_words, read_reference, text_of
@@ -33,7 +33,7 @@ class TreePipe(NetworkPipe):
         with self._lock.held:
             text = text_of(docs, table, self.cache.lexicon())
         heads = np.asarray(table.head)
-        sentence = np.arange(len(text.bounds) - 1).repeat(np.diff(text.bounds))
+        sentence = run_of(text.bounds)
         if (heads == UNKNOWN).any():
             raise ValueError(
                 f"{self.name} needs a head and a label on every token. Add it after a parser, as "

@@ -36,3 +36,14 @@ def changes(values: Ints) -> Bools:
     changed = np.ones(len(values), bool)
     changed[1:] = values[1:] != values[:-1]
     return changed
+
+
+def run_of(bounds: Ints) -> Ints:
+    """The run that each item is in. `bounds` are as `offsets` gives them."""
+    return np.arange(len(bounds) - 1).repeat(np.diff(bounds))
+
+
+def repeated(values: Ints) -> Bools:
+    """True where a value equals the one before it or the one after it."""
+    first = changes(values)
+    return ~first | ~np.append(first[1:], True)
