@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+import numpy as np
 import pytest
 import torch
 from helpers import DATA, needs_data, pipeline, run_python, sample_lines
@@ -21,7 +22,7 @@ def encoder_and_input(seed, lengths, gain=1.0):
     for weights in encoder.parameters():
         weights *= gain
     vectors = torch.randn(len(lengths), max(lengths), 10).clamp(-INPUT_BOUND, INPUT_BOUND)
-    return encoder, vectors, torch.tensor(lengths)
+    return encoder, vectors, np.array(lengths)
 
 
 LENGTHS = st.lists(st.integers(1, 30), min_size=1, max_size=8)
@@ -30,10 +31,10 @@ LENGTHS = st.lists(st.integers(1, 30), min_size=1, max_size=8)
 @settings(max_examples=30)
 @given(st.integers(0, 999), LENGTHS)
 def test_int8_lstm_is_close_to_float_without_padding(seed, lengths):
-    encoder, vectors, tensor = encoder_and_input(seed, lengths)
-    plain, tuned = encoder(vectors, tensor), quantized(encoder)(vectors, tensor)
+    encoder, vectors, array = encoder_and_input(seed, lengths)
+    plain, tuned = encoder(vectors, array), quantized(encoder)(vectors, array)
     for i, n in enumerate(lengths):
-        alone = encoder(vectors[i : i + 1, :n], tensor[i : i + 1])[0]
+        alone = encoder(vectors[i : i + 1, :n], array[i : i + 1])[0]
         torch.testing.assert_close(plain[i, :n], alone)
         torch.testing.assert_close(tuned[i, :n], alone, atol=0.02, rtol=0)
 
@@ -41,11 +42,11 @@ def test_int8_lstm_is_close_to_float_without_padding(seed, lengths):
 @settings(max_examples=60)
 @given(st.integers(0, 999), LENGTHS, st.sampled_from([1.0, 10.0, 100.0]))
 def test_int8_lstm_is_exact_in_any_batch_even_when_saturated(seed, lengths, gain):
-    encoder, vectors, tensor = encoder_and_input(seed, lengths, gain)
+    encoder, vectors, array = encoder_and_input(seed, lengths, gain)
     tuned = quantized(encoder)
-    together = tuned(vectors, tensor)
+    together = tuned(vectors, array)
     for i, n in enumerate(lengths):
-        assert torch.equal(together[i, :n], tuned(vectors[i : i + 1, :n], tensor[i : i + 1])[0])
+        assert torch.equal(together[i, :n], tuned(vectors[i : i + 1, :n], array[i : i + 1])[0])
 
 
 @pytest.mark.parametrize("count", [1, 7, 2000])

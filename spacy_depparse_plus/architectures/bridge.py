@@ -27,11 +27,16 @@ class TunedShim(PyTorchShim):
         return self._model
 
     def for_inference(self, *, tuned: bool) -> Any:
+        if tuned and self._tuned and self._tuned[0] is self._model:
+            return self._tuned[1]
         if not tuned or self.device.type != "cpu":
-            return self._model.eval()
-        if self._tuned is None or self._tuned[0] is not self._model:
-            self._tuned = self._model, quantized(self._model)
+            return self._model.eval() if self._model.training else self._model
+        self._tuned = self._model, quantized(self._model)
         return self._tuned[1]
+
+    def to_device(self, device_type: str, device_id: int) -> None:
+        self._tuned = None
+        super().to_device(device_type, device_id)
 
     def rate_scale(self, name: str) -> float:
         """The factor on the learning rate of one parameter."""

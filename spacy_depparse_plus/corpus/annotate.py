@@ -13,14 +13,13 @@ from spacy.tokens import Doc
 from ..lang.german import TOKEN_TAGS
 from ..lang.splitting import Part
 from ..trees.arrays import UNKNOWN, Bools, Floats, Ints, changes, depths, offsets
-from .layer import CANDIDATES, PROBABILITIES, WORDS, StoredWord, key, stored
+from .layer import CANDIDATES, PROBABILITIES, WORDS, StoredWord, key, keys_of, stored
 
 Keys = NDArray[np.uint64]
 
 # The columns of WordArrays.keys, as spaCy and as the word layer name them.
 ATTRS = [POS, TAG, MORPH, DEP]
 _TAGS = ("upos", "xpos", "feats")
-_OUTDATED = [("._.", store) for store in (WORDS, CANDIDATES, *PROBABILITIES)]
 
 
 class Tokens(NamedTuple):
@@ -48,8 +47,16 @@ class Tokens(NamedTuple):
         starts[self.bounds[:-1][self.bounds[1:] > self.bounds[:-1]]] = True
         return starts
 
-    def doc_of(self, tokens: Ints) -> list[Doc]:
-        return [self.docs[i] for i in (self.bounds.searchsorted(tokens, "right") - 1).tolist()]
+    def places(self, tokens: Ints) -> list[tuple[Doc, int]]:
+        """The Doc and the character offset of each token, by which its stores go."""
+        docs = (self.bounds.searchsorted(tokens, "right") - 1).tolist()
+        return [(self.docs[i], x) for i, x in zip(docs, self.offset[tokens].tolist(), strict=True)]
+
+    def store(self, store: str, values: dict[int, Any]) -> None:
+        """`values` go by token."""
+        places = self.places(np.array(list(values))) if values else []
+        for (doc, offset), value in zip(places, values.values(), strict=True):
+            doc.user_data[key(store, offset)] = value
 
 
 class WordArrays(NamedTuple):
@@ -96,14 +103,10 @@ def write_words(tokens: Tokens, words: WordArrays, starts: Bools, *, overwrite: 
     for doc, start, end in zip(tokens.docs, bounds, bounds[1:], strict=False):
         if end > start:
             doc.from_array([*ATTRS, HEAD], array[start:end])
-            for old in [k for k in doc.user_data if type(k) is tuple and k[:2] in _OUTDATED]:
+            for old in keys_of(doc, WORDS, CANDIDATES, *PROBABILITIES):
                 del doc.user_data[old]
             doc.user_data[key(WORDS, 0)] = None  # Doc.to_json refuses a store with no entry
-    places = np.fromiter(entries, np.int64, len(entries))
-    for doc, offset, entry in zip(
-        tokens.doc_of(places), tokens.offset[places].tolist(), entries.values(), strict=True
-    ):
-        doc.user_data[key(WORDS, offset)] = entry
+    tokens.store(WORDS, entries)
     if words.probabilities is not None:
         for store, values in zip(PROBABILITIES, words.probabilities[top].T, strict=True):
             write_probabilities(tokens, owners, store, values)
@@ -169,12 +172,12 @@ def _entries(
     token, head = words.token[chosen], words.head[chosen]
     distance = tokens.offset[words.token[head]] - tokens.offset[token]
     place = head - words.token.searchsorted(words.token[head])
-    columns = (token, chosen, head, distance, place, words.keys[chosen], tokens.offset[token])
-    rows = zip(*(column.tolist() for column in columns), tokens.doc_of(token), strict=True)
+    columns = (token, chosen, head, distance, place, words.keys[chosen])
+    rows = zip(*(column.tolist() for column in columns), tokens.places(token), strict=True)
     entries: dict[int, list[StoredWord]] = {}
     for owner, group in groupby(rows, lambda row: row[0]):
         entry = entries[owner] = []
-        for _, word, target, chars, nth, keys, offset, doc in group:  # noqa: B007
+        for _, word, target, chars, nth, keys, (doc, offset) in group:  # noqa: B007
             form, surface = words.parts.get(word) or [strings[tokens.orth[owner]]] * 2
             upos, xpos, feats, deprel = [strings[key] for key in keys]
             entry.append(

@@ -47,6 +47,14 @@ def stored(doc: Doc, store: str, offset: int) -> Any:
     return doc.user_data.get(key(store, offset))
 
 
+def keys_of(doc: Doc, *stores: str) -> list[Any]:
+    """The keys of all that is in these stores."""
+    names: Any = doc.user_data
+    return [
+        x for x in names if type(x) is tuple and len(x) == 4 and x[0] == "._." and x[1] in stores
+    ]
+
+
 def has_given_words(doc: Doc) -> bool:
     """Whether the Doc comes from CoNLL-U, so that its words are not ours to decide."""
     return stored(doc, SOURCE, 0) is not None

@@ -10,7 +10,7 @@ from spacy.tokens import Doc
 from ..lang.splitting import Part
 from ..trees.arrays import Floats, Ints, repeated
 from .annotate import ATTRS, Keys, Tokens, WordArrays, write_probabilities, write_words
-from .layer import CANDIDATES, PROBABILITIES, WORDS, key, stored
+from .layer import CANDIDATES, PROBABILITIES, WORDS, key, keys_of, stored
 from .words import WordTable
 
 
@@ -23,9 +23,8 @@ def _label_keys(docs: Sequence[Doc], deprels: Sequence[str]) -> Keys:
 def stored_probabilities(tokens: Tokens, token: Ints) -> Floats:
     """(words, PROBABILITIES): those of each word's token, NaN where it has none."""
     found = np.full((len(token), len(PROBABILITIES)), np.nan, np.float32)
-    names: Any = (name[:2] for doc in tokens.docs for name in doc.user_data if type(name) is tuple)
-    if len(token) and ("._.", PROBABILITIES[0]) in names:
-        places = zip(tokens.doc_of(token), tokens.offset[token].tolist(), strict=True)
+    if len(token) and any(keys_of(doc, PROBABILITIES[0]) for doc in tokens.docs):
+        places = tokens.places(token)
         found[:] = [[stored(doc, x, offset) for x in PROBABILITIES] for doc, offset in places]
     return found
 
@@ -64,11 +63,7 @@ def write_candidates(tokens: Tokens, phrases: Ints, heads: Ints, probabilities: 
         lists.setdefault(token, []).append(pair)
     for doc in tokens.docs:
         doc.user_data.setdefault(key(CANDIDATES, 0), None)  # Doc.to_json needs an entry
-    owners = np.fromiter(lists, np.int64, len(lists))
-    for doc, offset, pairs in zip(
-        tokens.doc_of(owners), tokens.offset[owners].tolist(), lists.values(), strict=True
-    ):
-        doc.user_data[key(CANDIDATES, offset)] = pairs
+    tokens.store(CANDIDATES, lists)
 
 
 def write_labels(
@@ -81,13 +76,8 @@ def write_labels(
     tokens, token = Tokens.of(docs), np.asarray(table.token)
     chosen = np.asarray(table.head) != np.arange(len(token))
     split = repeated(token).nonzero()[0]
-    places = (
-        tokens.offset[token[split]].tolist(),
-        (split - token.searchsorted(token[split])).tolist(),
-    )
-    for word, doc, offset, nth in zip(
-        split.tolist(), tokens.doc_of(token[split]), *places, strict=True
-    ):
+    places, nths = tokens.places(token[split]), split - token.searchsorted(token[split])
+    for word, (doc, offset), nth in zip(split.tolist(), places, nths.tolist(), strict=True):
         entry = stored(doc, WORDS, offset)[nth]
         entry["deprel"] = deprels[word] if chosen[word] else "root"
         chosen[word] &= entry["top"]

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from ..trees.arrays import Ints, run_of
 from .associations import SCORES, association_scores
 from .biaffine import REACH
+from .indexing import take
 from .losses import summed_loss
 from .network import Network, Words
 from .spec import Inventory, Sizes
@@ -108,7 +109,7 @@ class AttachmentNetwork(Network):
         phrase, extra, parts = phrases.phrase_of, self._pair_features(phrases, hashes), []
         for start in range(0, len(phrase), _PAIRS_AT_ONCE):
             some = slice(start, start + _PAIRS_AT_ONCE)
-            vectors = self.take(own, phrase[some]), self.take(heads, candidates[some])
+            vectors = take(own, phrase[some]), take(heads, candidates[some])
             offsets = self.tensor(candidates[some] - objects[phrase[some]])
             parts.append(self.scorer(*vectors, offsets, extra[some]))
         return torch.cat(parts)

@@ -3,11 +3,8 @@
 import torch
 from torch import Tensor, nn
 
-
-def distances(words: int, reach: int, device: torch.device) -> Tensor:
-    """(words, words): from each row to each column, clipped and shifted to 0 ... 2 * reach"""
-    position = torch.arange(words, device=device)
-    return (position - position[:, None]).clamp(-reach, reach) + reach
+from ..trees.arrays import Ints
+from .indexing import distances, on, without_padding
 
 
 def sinusoids(words: int, width: int, device: torch.device) -> Tensor:
@@ -53,14 +50,13 @@ class SelfAttention(nn.Module):
         bias = -(offset - (-1) ** head).abs() * 2.0 ** (0.5 - head // 2 * 8 / heads)
         self.distance = nn.Parameter(bias.repeat(depth, 1, 1))
 
-    def forward(self, vectors: Tensor, lengths: Tensor) -> Tensor:
+    def forward(self, vectors: Tensor, lengths: Ints) -> Tensor:
         """vectors: (sentences, words, width), lengths: (sentences,) -> as `vectors`"""
         words, device = vectors.shape[1], vectors.device
-        padding = (torch.arange(words, device=device) >= lengths[:, None])[:, None, None]
         vectors = vectors + sinusoids(words, self.width, device)
-        distance = distances(words, self.reach, device)
+        distance = on(vectors, distances(words, self.reach))
         for layer, biases in zip(self.layers, self.distance, strict=True):
-            bias = biases[:, distance].masked_fill(padding, -torch.inf)
+            bias = without_padding(biases[:, distance], lengths[:, None])
             # In float64, the order of the sums, which varies with the padding, is lost.
             vectors = layer(vectors, bias if self.training else bias.double())
         return vectors

@@ -1,7 +1,11 @@
 """A stacked BiLSTM on padded batches."""
 
+import numpy as np
 import torch
 from torch import Tensor, nn
+
+from ..trees.arrays import Ints
+from .indexing import take
 
 # Inputs stay within this bound, which gives the int8 path a fixed scale.
 INPUT_BOUND = 4.0
@@ -40,17 +44,16 @@ class BiLSTM(nn.Module):
         self.backwards = nn.ModuleList(nn.LSTM(n, hidden, batch_first=True) for n in widths)
         self.dropout = SequenceDropout(0.0)
 
-    def forward(self, vectors: Tensor, lengths: Tensor) -> Tensor:
+    def forward(self, vectors: Tensor, lengths: Ints) -> Tensor:
         """vectors: (sentences, words, width), lengths: (sentences,)
         returns: (sentences, words, 2 * hidden), arbitrary at padding
         """
         count, width, _ = vectors.shape
-        position = torch.arange(width, device=vectors.device)
-        first = torch.arange(count, device=vectors.device)[:, None] * width
-        mirror = (first + (lengths[:, None] - 1 - position) % width).flatten()
+        first = np.arange(count)[:, None] * width
+        mirror = first + (lengths[:, None] - 1 - np.arange(width)) % width
 
         def reverse(states: Tensor) -> Tensor:
-            return states.flatten(0, 1).index_select(0, mirror).view(count, width, -1)
+            return take(states.flatten(0, 1), mirror)
 
         for ahead, back in zip(self.forwards, self.backwards, strict=True):
             vectors = self.dropout(vectors)

@@ -1,7 +1,10 @@
 """Word vectors from hashed spellings."""
 
+import numpy as np
 import torch
 from torch import Tensor, nn
+
+from .indexing import on
 
 
 class HashEmbedding(nn.Module):
@@ -14,11 +17,14 @@ class HashEmbedding(nn.Module):
         self.table = nn.Parameter(torch.zeros(rows, width))
         self.dropout = nn.Dropout(0.0)
 
-    def forward(self, hashes: Tensor) -> Tensor:
+    def forward(self, hashes: np.ndarray) -> Tensor:
         """hashes: (words, features) -> (words, width)"""
-        if not len(self.table):
-            return self.table.new_zeros(len(hashes), self.table.shape[1])
-        hashes = hashes[:, self.features] if self.features else hashes
-        kept = self.dropout(self.table.new_ones(hashes.shape)) if self.training else None
-        rows = hashes % len(self.table)
-        return nn.functional.embedding_bag(rows, self.table, mode="sum", per_sample_weights=kept)
+        table = self.table
+        if not (size := table.shape[0]):
+            return table.new_zeros(len(hashes), table.shape[1])
+        rows = (hashes[:, self.features] if self.features else hashes) % size
+        firsts = np.arange(0, rows.size, rows.shape[1], dtype=rows.dtype)
+        kept = self.dropout(table.new_ones(rows.size)) if self.training else None
+        # The wrapper in nn.functional takes twice as long as this, on one sentence.
+        inputs = on(table, rows.ravel()), on(table, firsts)
+        return torch.embedding_bag(table, *inputs, per_sample_weights=kept)[0]

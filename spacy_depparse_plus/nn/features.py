@@ -7,9 +7,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..trees.arrays import Ints
+from ..trees.arrays import Bools, Ints
 from .batching import buckets
 from .bilstm import INPUT_BOUND, BiLSTM
+from .indexing import on, take
 from .spec import EncoderSizes
 
 VECTORS = "vectors"
@@ -36,9 +37,9 @@ class _Sum(nn.Module):
         super().__init__()
         self.table = nn.Parameter(0.1 * torch.randn(symbols, width))
 
-    def forward(self, values: Tensor, bounds: Ints) -> Tensor:
-        starts = torch.as_tensor(bounds[:-1], device=values.device)
-        return nn.functional.embedding_bag(values, self.table, starts, mode="sum")
+    def forward(self, values: np.ndarray, bounds: Ints) -> Tensor:
+        symbols, starts = on(self.table, values), on(self.table, bounds[:-1])
+        return nn.functional.embedding_bag(symbols, self.table, starts, mode="sum")
 
 
 class _Pretrained(nn.Module):
@@ -46,8 +47,8 @@ class _Pretrained(nn.Module):
         super().__init__()
         self.norm, self.output = nn.LayerNorm(given), nn.Linear(given, width)
 
-    def forward(self, values: Tensor, bounds: Ints) -> Tensor:
-        return self.output(self.norm(values))
+    def forward(self, values: np.ndarray, bounds: Ints) -> Tensor:
+        return self.output(self.norm(on(self.norm.weight, values)))
 
 
 class _Composed(nn.Module):
@@ -55,17 +56,16 @@ class _Composed(nn.Module):
         super().__init__()
         self.table = nn.Parameter(0.5 * torch.randn(symbols, _SYMBOL_WIDTH))
 
-    def compose(self, vectors: Tensor, real: Tensor) -> Tensor:
+    def compose(self, vectors: Tensor, real: Bools) -> Tensor:
         """vectors: (words, symbols, _SYMBOL_WIDTH), real: (words, symbols) -> (words, width)"""
         raise NotImplementedError
 
-    def forward(self, values: Tensor, bounds: Ints) -> Tensor:
+    def forward(self, values: np.ndarray, bounds: Ints) -> Tensor:
         vectors, firsts = [], []
         for bucket in buckets(bounds, size=2**13, padding=2**9):
-            cells, real = (torch.as_tensor(x, device=values.device) for x in bucket[:2])
-            vectors.append(self.compose(nn.functional.embedding(values[cells], self.table), real))
-            firsts.append(cells[:, 0])
-        return torch.cat(vectors)[torch.cat(firsts).argsort()]
+            vectors.append(self.compose(take(self.table, values[bucket.words]), bucket.real))
+            firsts.append(bucket.words[:, 0])
+        return take(torch.cat(vectors), np.concatenate(firsts).argsort())
 
 
 class _Recurrent(_Composed):
@@ -76,10 +76,10 @@ class _Recurrent(_Composed):
         self.lstm = BiLSTM(width=_SYMBOL_WIDTH, hidden=width, depth=1)
         self.output = nn.Linear(2 * width, width)
 
-    def compose(self, vectors: Tensor, real: Tensor) -> Tensor:
+    def compose(self, vectors: Tensor, real: Bools) -> Tensor:
         lengths = real.sum(1)
         ahead, back = self.lstm(vectors.clamp(-INPUT_BOUND, INPUT_BOUND), lengths).chunk(2, -1)
-        last = ahead[torch.arange(len(lengths), device=real.device), lengths - 1]
+        last = take(ahead.flatten(0, 1), np.arange(len(real)) * real.shape[1] + lengths - 1)
         return self.output(torch.cat([last, back[:, 0]], -1))
 
 
@@ -90,10 +90,11 @@ class _Convolved(_Composed):
         super().__init__(symbols)
         self.filters = nn.Linear(_WINDOW * _SYMBOL_WIDTH, width)
 
-    def compose(self, vectors: Tensor, real: Tensor) -> Tensor:
-        padded = nn.functional.pad(vectors * real[..., None], (0, 0, _WINDOW // 2, _WINDOW // 2))
+    def compose(self, vectors: Tensor, real: Bools) -> Tensor:
+        mask = on(vectors, real[..., None])
+        padded = nn.functional.pad(vectors * mask, (0, 0, _WINDOW // 2, _WINDOW // 2))
         found = self.filters(padded.unfold(1, _WINDOW, 1).flatten(2))
-        return found.masked_fill(~real[..., None], -torch.inf).amax(1).tanh()
+        return found.masked_fill(~mask, -torch.inf).amax(1).tanh()
 
 
 _COMPOSERS: dict[str, Callable[[int, int], nn.Module]] = {
@@ -119,10 +120,9 @@ class WordFeatures(nn.Module):
 
     def forward(self, inputs: dict[str, FeatureInput]) -> Tensor:
         """returns: (words, the sum of the features' widths)"""
-        device, columns = next(self.parameters()).device, []
+        columns = []
         for name, part in self.parts.items():
             values, bounds, of_word = inputs[name]
-            distinct = part(torch.as_tensor(values, device=device), bounds).float()
-            vectors = nn.functional.embedding(torch.as_tensor(of_word, device=device), distinct)
+            vectors = take(part(values, bounds).float(), of_word)
             columns.append(vectors * self.dropout(torch.ones_like(vectors[:, :1])))
         return torch.cat(columns, -1)

@@ -3,13 +3,13 @@
 from typing import NamedTuple
 
 import numpy as np
-import torch
 from torch import Tensor, nn
 
 from ..trees.arrays import Floats, Ints
 from ..trees.constraints import PENALTY, Constraints
 from ..trees.decoding import best_trees
 from .batching import Bucket
+from .indexing import at, take, without_padding
 from .losses import IGNORE, summed_loss
 
 
@@ -57,8 +57,13 @@ class GraphScorer(nn.Module):
         raise NotImplementedError
 
     def label_scores(self, dependent: Tensor, head: Tensor) -> Tensor:
-        """dependent, head: (..., label_width) -> (..., labels)"""
+        """dependent, head: (..., label_width) -> (..., labels); in int8, of two dimensions"""
         raise NotImplementedError
+
+    def arc_labels(self, dependent: Tensor, head: Tensor, words: Ints, above: Ints) -> Tensor:
+        """dependent, head: from `forward`; words, above: (arcs,), cells -> (arcs, labels)"""
+        dependent, head = take(dependent.flatten(0, 1), words), take(head.flatten(0, 1), above)
+        return self.label_scores(dependent, head)
 
     def loss(self, states: Tensor, lengths: Ints, heads: Tensor, labels: Tensor) -> Tensor:
         """heads, labels: (sentences, words); IGNORE marks what is not annotated"""
@@ -68,32 +73,22 @@ class GraphScorer(nn.Module):
 
     def decode(self, states: Tensor, bucket: Bucket, search: Search) -> Decoded:
         arcs, dependent, head = self(states)
-        arcs, lengths = arcs.cpu().numpy(), bucket.lengths
+        arcs, lengths = arcs.numpy(force=True), bucket.lengths
         if search.constraints:
             arcs = arcs - np.float32(PENALTY) * search.constraints.forbidden(bucket.words)
         count, width, _ = arcs.shape
         cells = np.arange(count * width).reshape(count, 1, width)
         if search.k is None:
-            heads = best_trees(arcs, lengths)
-            labels = self.label_scores(dependent, at(head, torch.as_tensor(heads).to(head.device)))
-            return Decoded(heads[:, None], None, labels.flatten(0, 1), cells, arcs)
+            heads = best_trees(arcs, lengths)[:, None]
+            above = cells[..., :1] + heads
+            labels = self.arc_labels(dependent, head, cells.ravel(), above.ravel())
+            return Decoded(heads, None, labels, cells, arcs)
         from ..trees.kbest import k_best_trees  # it imports numba, which is slow to load
 
         heads, scores = k_best_trees(arcs, lengths, search.k)
         scores[scores < -PENALTY / 2] = -np.inf
         # The trees share most arcs, and each is labelled once.
         distinct, arc_of = np.unique(cells * width + heads, return_inverse=True)
-        words = torch.as_tensor(distinct // width, device=head.device)
-        above = words - words % width + torch.as_tensor(distinct % width, device=head.device)
-        labels = self.label_scores(dependent.flatten(0, 1)[words], head.flatten(0, 1)[above])
+        words = distinct // width
+        labels = self.arc_labels(dependent, head, words, words - words % width + distinct % width)
         return Decoded(heads, scores, labels, arc_of.reshape(heads.shape), arcs)
-
-
-def at(vectors: Tensor, places: Tensor) -> Tensor:
-    """vectors: (sentences, words, width), places: (sentences, n) -> (sentences, n, width)"""
-    return vectors.gather(1, places[..., None].expand(-1, -1, vectors.shape[-1]))
-
-
-def without_padding(arcs: Tensor, lengths: Ints, value: float = -torch.inf) -> Tensor:
-    padding = np.arange(arcs.shape[-1]) >= lengths[:, None, None]
-    return arcs.masked_fill(torch.as_tensor(padding, device=arcs.device), value)

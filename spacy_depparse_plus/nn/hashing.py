@@ -11,12 +11,14 @@ FEATURES = 16
 ENDING_FEATURES = [6, 7, 8, 9, 10, 11, 13, 14, 15]
 MAX_CHARS = 32
 _AFFIX = 6
+_FROM_END = np.arange(1, _AFFIX + 1)
+_SHIFTS = tuple(map(np.uint64, (31, 29, 33)))
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
 def _scramble(values: np.ndarray) -> np.ndarray:
-    values = (values ^ (values >> np.uint64(31))) * _MIX
-    return (values ^ (values >> np.uint64(29))) * _MIX
+    values = (values ^ (values >> _SHIFTS[0])) * _MIX
+    return (values ^ (values >> _SHIFTS[1])) * _MIX
 
 
 def combined(*columns: Ints) -> np.ndarray:
@@ -38,20 +40,21 @@ def hash_spellings(folded: Sequence[str], casings: Sequence[int]) -> Ints:
     casings: a small number for the case that each word had
     returns: (words, FEATURES), non-negative
     """
-    strings = np.array(folded, dtype=f"U{MAX_CHARS}")
-    chars = strings.view(np.uint32).reshape(-1, MAX_CHARS)
-    lengths = np.char.str_len(strings)[:, None]
+    chars = np.array(folded, dtype=f"U{MAX_CHARS}").view(np.uint32).reshape(-1, MAX_CHARS)
     digits = chars - np.uint32(ord("0")) < 10
     chars[digits] = ord("0")
-    case = np.array(casings, np.uint64)[:, None]
-    from_end = lengths - np.arange(1, _AFFIX + 1)
+    lengths = np.fromiter(map(len, folded), np.int64, len(folded))[:, None]
+    from_end = lengths - _FROM_END
     endings = chars[np.arange(len(chars))[:, None], from_end] * (from_end >= 0)
-    whole = (chars @ _POSITIONS)[:, None]
-    prefixes = (chars[:, :_AFFIX] * _POSITIONS[:_AFFIX]).cumsum(1)
-    suffixes = (endings * _POSITIONS[:_AFFIX]).cumsum(1)
+    features = np.empty((len(chars), FEATURES), np.uint64)
+    # The columns: the whole word, its prefixes from two characters on, its suffixes, and then
+    # with its case the whole word, two suffixes and its shape.
+    (chars[:, :_AFFIX] * _POSITIONS[:_AFFIX]).cumsum(1, out=features[:, :_AFFIX])
+    (endings * _POSITIONS[:_AFFIX]).cumsum(1, out=features[:, _AFFIX : 2 * _AFFIX])
+    features[:, 0] = features[:, 12] = chars @ _POSITIONS
+    features[:, 13:15] = features[:, 7:9]
     # One shape for hyphenated words of any length, so that a few examples teach how they split.
-    size = np.where((chars[:, 1:] == ord("-")).any(1, keepdims=True), 13, np.minimum(lengths, 12))
-    shape = (size * 2 + digits.any(1, keepdims=True)).astype(np.uint64)
-    cased = np.concatenate([whole, suffixes[:, 1:3], shape << np.uint64(3)], 1) + case
-    features = np.concatenate([whole, prefixes[:, 1:], suffixes, cased], 1)
-    return (_scramble(features + _SALTS) >> np.uint64(33)).astype(np.int64)
+    sizes = [13 if "-" in text[1:] else min(len(text), 12) for text in folded]
+    features[:, 15] = np.array(sizes) * 16 + digits.any(1) * 8
+    features[:, 12:] += np.array(casings, np.uint64)[:, None]
+    return (_scramble(features + _SALTS) >> _SHIFTS[2]).astype(np.int64)

@@ -7,16 +7,17 @@ result is the same in any batch.
 import copy
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from .biaffine import PairScores
+from .biaffine import Biaffine, PairScores, with_one
 from .bilstm import INPUT_BOUND, BiLSTM
-from .runtime import CONTRIB, node, session
+from .runtime import CONTRIB
 from .tagger import BundleScorer
+from .tracing import Symbol, Traced
 
 ModuleT = TypeVar("ModuleT", bound=nn.Module)
 
@@ -24,76 +25,93 @@ ModuleT = TypeVar("ModuleT", bound=nn.Module)
 _WEIGHT_RANGE = 64
 _PRODUCTS_PER_THREAD = 2**27
 _SATURATED = 30.0
+_STEP, _ZERO = 1 / 127, np.uint8(128)
 
 
 def quantized(module: ModuleT) -> ModuleT:
-    """A copy of `module` for CPU inference. It shares the weights that stay in float."""
+    """A copy of `module` for CPU inference. It shares the weights that stay in float.
+
+    The methods that a module names in `traced` each run as one graph.
+    """
     shared = {id(tensor): tensor for tensor in chain(module.parameters(), module.buffers())}
     swapped: dict[int, nn.Module] = {}
     for child in module.modules():
-        if isinstance(child, nn.Linear | BundleScorer):
-            swapped[id(child)] = Int8Linear(child.weight, child.bias)
+        if isinstance(child, Biaffine):
+            swapped[id(child)] = Int8Biaffine(child)
+        elif isinstance(child, nn.Linear | BundleScorer):
+            swapped[id(child)] = Int8Linear(child)
         elif isinstance(child, BiLSTM):
             swapped[id(child)] = Int8BiLSTM(child)
         elif isinstance(child, PairScores):
             swapped[id(child)] = ExactPairScores()
-    return copy.deepcopy(module, {**shared, **swapped}).eval()
+    tuned = copy.deepcopy(module, {**shared, **swapped}).eval()
+    for child in tuned.modules():
+        for name in getattr(child, "traced", ()):
+            setattr(child, name, Traced(getattr(child, name)))
+    return tuned
 
 
-class ExactPairScores(PairScores):
+class ExactPairScores(nn.Module):
     """Sums in float64, so that the order of the sums, which varies with the batch, is lost."""
 
-    def forward(self, left: Tensor, right: Tensor) -> Tensor:
-        return super().forward(left.double(), right.double()).float()
+    traced = ("forward",)
+
+    def forward(self, left: Symbol, right: Symbol) -> Symbol:
+        return (left.cast("float64") @ right.permute(0, 2, 1).cast("float64")).cast("float32")
 
 
 class Int8Linear(nn.Module):
-    def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
+    """Scales each row by its peak, unless the plain layer `is_bounded` to inputs within ±1."""
+
+    traced = ("_product",)
+
+    def __init__(self, plain: nn.Linear | BundleScorer) -> None:
         super().__init__()
-        self.out_features, self.in_features = weight.shape
-        weights, scales = _round_columns(weight.detach().numpy().T)
-        nodes = [
-            node("Abs", ["x"], ["size"]),
-            node("ReduceMax", ["size"], ["peak"], axes=[1]),
-            node("Max", ["peak", "tiny"], ["range"]),
-            node("Reciprocal", ["range"], ["inverse"]),
-            node("Mul", ["x", "inverse"], ["unit"]),
-            node("QuantizeLinear", ["unit", "step", "zero"], ["bytes"]),
-            node(
-                "MatMulIntegerToFloat",
-                ["bytes", "weights", "step", "scales", "zero"],
-                ["product"],
-                domain=CONTRIB,
-            ),
-            node("Mul", ["product", "range"], ["scaled"]),
-            node("Add", ["scaled", "bias"], ["y"]),
-        ]
-        constants = {
-            "weights": weights,
-            "scales": scales,
-            "bias": np.zeros(1, np.float32) if bias is None else bias.detach().numpy(),
-            "tiny": np.array(1e-9, np.float32),
-            "step": np.array(1 / 127, np.float32),
-            "zero": np.array(128, np.uint8),
-        }
-        self.session = session(nodes, {"x": "float32"}, constants)
+        self.weight, self.bias = plain.weight, plain.bias
+        self.is_bounded = getattr(plain, "is_bounded", False)
 
-    def forward(self, vectors: Tensor) -> Tensor:
-        """vectors: (..., in_features) -> (..., out_features)"""
-        rows = vectors.numpy().reshape(-1, self.in_features)
-        threads = min(
-            torch.get_num_threads(), rows.size * self.out_features // _PRODUCTS_PER_THREAD
-        )
-        if threads > 1:
-            # Threads that outlived the call, as ONNX Runtime's do, would hang a forked process.
-            with ThreadPoolExecutor(threads) as pool:
-                result = np.concatenate(list(pool.map(self._run, np.array_split(rows, threads))))
-        else:
-            result = self._run(rows)
-        return torch.from_numpy(result.reshape(*vectors.shape[:-1], self.out_features))
+    def forward(self, vectors: Tensor | Symbol) -> Any:
+        """vectors: (..., inputs) -> (..., outputs)"""
+        if isinstance(vectors, Tensor):
+            products = vectors.numel() * len(self.weight)
+            if (threads := min(torch.get_num_threads(), products // _PRODUCTS_PER_THREAD)) > 1:
+                # Threads that outlived the call, as ONNX Runtime's do, would hang a fork.
+                with ThreadPoolExecutor(threads) as pool:
+                    parts = pool.map(self._product, vectors.flatten(0, -2).chunk(threads))
+                return torch.cat(list(parts)).unflatten(0, vectors.shape[:-1])
+        return self._product(vectors)
 
-    def _run(self, rows: np.ndarray) -> np.ndarray:
-        return self.session.run(["y"], {"x": rows})[0]
+    def _product(self, vectors: Any) -> Any:
+        unit, peak = (vectors, None) if self.is_bounded else _to_unit(vectors)
+        return self._from_bytes(unit.op("QuantizeLinear", _STEP, _ZERO), peak)
+
+    def _from_bytes(self, rows: Symbol, peak: Symbol | None) -> Symbol:
+        weights, scales = _round_columns(self.weight.detach().numpy().T)
+        inputs = weights, _STEP, scales, _ZERO, None, None if peak else self.bias
+        product = rows.op("MatMulIntegerToFloat", *inputs, domain=CONTRIB)
+        if peak is None:
+            return product
+        return product * peak if self.bias is None else product * peak + self.bias
+
+
+class Int8Biaffine(Int8Linear):
+    """Scales the two factors, which is cheaper than to scale their product."""
+
+    traced = ("forward",)
+
+    def forward(self, left: Any, right: Any) -> Symbol:  # type: ignore[override]
+        (left, left_peak), (right, right_peak) = (_to_unit(with_one(x)) for x in (left, right))
+        # With the arcs last, the inner loop is long.
+        product = left.permute(1, 0).unsqueeze(1) * right.permute(1, 0)
+        rows = product.op("QuantizeLinear", _STEP, _ZERO).flatten(0, 1).permute(1, 0)
+        return self._from_bytes(rows, left_peak * right_peak)
+
+
+def _to_unit(vectors: Any) -> tuple[Any, Symbol]:
+    """The vectors scaled into -1 ... 1, and the factor (..., 1) that undoes that."""
+    peak = vectors.op("Abs").op("ReduceMax", [-1])
+    # A row of zeros gives arbitrary bytes, which its factor of 0 then cancels.
+    return vectors * peak.op("Reciprocal"), peak
 
 
 class Int8BiLSTM(nn.Module):
@@ -103,45 +121,40 @@ class Int8BiLSTM(nn.Module):
     two extra units that are saturated at +1 and -1. No weight reads any of them.
     """
 
+    traced = ("forward",)
+
     def __init__(self, plain: BiLSTM) -> None:
         super().__init__()
-        layers = list(zip(plain.forwards, plain.backwards, strict=True))
-        hidden = self.hidden = plain.hidden
-        nodes, constants = [], {"flat": np.array([0, 0, -1])}
-        for i, directions in enumerate(layers):
-            gates = [_pinned_gates(lstm.state_dict(), hidden, first=i == 0) for lstm in directions]
-            inputs, recurrent, constants[f"b{i}"] = map(np.stack, zip(*gates, strict=True))
-            constants[f"w{i}"], constants[f"ws{i}"] = _round_columns(inputs)
-            constants[f"r{i}"], constants[f"rs{i}"] = _round_columns(recurrent)
-            arguments = f"x{i},w{i},r{i},b{i},lengths,state,cell,,ws{i},zero,rs{i},zero"
-            nodes += [
-                node(
-                    "DynamicQuantizeLSTM",
-                    arguments.split(","),
-                    [f"h{i}"],
-                    domain=CONTRIB,
-                    hidden_size=hidden + 2,
-                    direction="bidirectional",
-                ),
-                node("Transpose", [f"h{i}"], [f"t{i}"], perm=[0, 2, 1, 3]),
-                node("Reshape", [f"t{i}", "flat"], ["y" if i + 1 == len(layers) else f"x{i + 1}"]),
-            ]
-        constants["zero"] = np.zeros((2, 4 * (hidden + 2)), np.int8)
-        floats = dict.fromkeys(["x0", "state", "cell"], "float32")
-        self.session = session(nodes, {**floats, "lengths": "int32"}, constants)
+        self.hidden = plain.hidden
+        layers = zip(plain.forwards, plain.backwards, strict=True)
+        self.layers = [[lstm.state_dict() for lstm in directions] for directions in layers]
 
-    def forward(self, vectors: Tensor, lengths: Tensor) -> Tensor:
+    def forward(self, vectors: Symbol, lengths: Symbol) -> Symbol:
         """As `BiLSTM.forward`, for vectors within INPUT_BOUND."""
-        count, words, width = vectors.shape
-        inputs = np.empty((words, count, width + 2), np.float32)
-        inputs[..., :width] = vectors.numpy().swapaxes(0, 1)
-        inputs[..., width:] = INPUT_BOUND, -INPUT_BOUND
-        state = np.zeros((2, count, self.hidden + 2), np.float32)
-        state[..., self.hidden :] = 1, -1
-        feed = {"x0": inputs, "state": state, "cell": state * _SATURATED}
-        (states,) = self.session.run(["y"], {**feed, "lengths": lengths.numpy().astype(np.int32)})
-        states = states.reshape(words, count, 2, -1)[..., : self.hidden]
-        return torch.from_numpy(states.swapaxes(0, 1).reshape(count, words, -1))
+        size, width = self.hidden + 2, self.layers[0][0]["weight_ih_l0"].shape[1]
+        pins = np.array([1.0, -1.0])
+        states = vectors.permute(1, 0, 2).pad((0, 2)) + np.pad(pins * INPUT_BOUND, (width, 0))
+        ones = lengths.op("Sign").cast("float32").unsqueeze(1)
+        first = ones * np.tile(np.pad(pins, (self.hidden, 0)), (2, 1, 1))
+        start = lengths.cast("int32"), first, first * _SATURATED, None
+        zero = np.zeros((2, 4 * size), np.int8)
+        for i, directions in enumerate(self.layers):
+            gates = [_pinned_gates(lstm, self.hidden, first=i == 0) for lstm in directions]
+            inputs, recurrent, bias = map(np.stack, zip(*gates, strict=True))
+            inputs, input_scales = _round_columns(inputs)
+            recurrent, recurrent_scales = _round_columns(recurrent)
+            states = states.op(
+                "DynamicQuantizeLSTM",
+                *(inputs, recurrent, bias, *start, input_scales, zero, recurrent_scales, zero),
+                domain=CONTRIB,
+                hidden_size=size,
+                direction="bidirectional",
+            )  # (words, directions, sentences, size)
+            if i + 1 < len(self.layers):
+                states = states.permute(0, 2, 1, 3).flatten(2)
+            else:
+                states = states.op("Slice", [0], [self.hidden], [3]).permute(2, 0, 1, 3)
+        return states.flatten(2)
 
 
 def _pinned_gates(

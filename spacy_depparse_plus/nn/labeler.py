@@ -9,7 +9,7 @@ from ..trees.traversal import breadth_first, levels
 from .batching import Bucket
 from .biaffine import BiaffineScorer
 from .bilstm import INPUT_BOUND, BiLSTM, lstm_step
-from .graph import at, without_padding
+from .indexing import take, without_padding
 from .losses import summed_loss
 from .network import ARC_KINDS, Network, Words, arc_kinds
 from .spec import Inventory, Sizes
@@ -35,12 +35,12 @@ class TreeLSTM(nn.Module):
         cell = gates.new_zeros(1, self.width)
         states, order = [cell], levels(heads)
         for words in order:
-            above = torch.as_tensor(place[heads[words]], device=gates.device)
-            own = gates[torch.as_tensor(words, device=gates.device)]
-            state, cell = lstm_step(own + self.recurrent(states[-1][above]), cell[above])
+            above = place[heads[words]]
+            summed = take(gates, words) + self.recurrent(take(states[-1], above))
+            state, cell = lstm_step(summed, take(cell, above))
             states.append(state)
             place[words] = np.arange(len(words))
-        return torch.cat(states[1:])[torch.as_tensor(np.concatenate(order).argsort())]
+        return take(torch.cat(states[1:]), np.concatenate(order).argsort())
 
 
 class LabelerNetwork(Network):
@@ -77,17 +77,16 @@ class LabelerNetwork(Network):
             )
             above = (local + np.arange(count)[:, None] * width).ravel()
             dependent, head = self.project(states).flatten(0, 1).chunk(2, -1)
-            arcs = dependent + self.take(head, above) + self.take(self.kinds, arc_kinds(above))
+            arcs = dependent + take(head, above) + take(self.kinds, arc_kinds(above))
             proposed: Tensor | float = 0.0
             trust = states.new_ones(count, width, 1)
             if self.sizes.guided:
                 every, dependent, head = self.scorer(states)
                 every = without_padding(every.detach() / _SOFTENING, bucket.lengths).double()
                 trust = every.softmax(-1).gather(2, self.tensor(local[..., None])).float()
-                proposed = self.scorer.label_scores(dependent, at(head, self.tensor(local)))
-                arcs = arcs + 8 * self.proposals(
-                    proposed.detach().double().softmax(-1).float().flatten(0, 1)
-                )
+                proposed = self.scorer.arc_labels(dependent, head, np.arange(len(above)), above)
+                arcs = arcs + 8 * self.proposals(proposed.detach().double().softmax(-1).float())
+                proposed = proposed.view(count, width, -1)
             arcs = self.arc_norm(arcs).clamp(-INPUT_BOUND, INPUT_BOUND)
             hidden = arcs.relu() / 2
             if isinstance(self.history, TreeLSTM):
@@ -108,9 +107,9 @@ class LabelerNetwork(Network):
             order = breadth_first(heads, np.arange(count + 1) * width)
             # Padding is a row of roots, which must go back to the end.
             order = order[(order // width * 2 + ~bucket.real.ravel()[order]).argsort(kind="stable")]
-        ordered = self.take(arcs, order.reshape(count, width))
-        states = self.history(ordered, self.tensor(bucket.lengths))  # type: ignore[misc]
-        return self.take(states.flatten(0, 1), order.argsort())
+        ordered = take(arcs, order.reshape(count, width))
+        states = self.history(ordered, bucket.lengths)  # type: ignore[misc]
+        return take(states.flatten(0, 1), order.argsort())
 
     def loss(self, words: Words, heads: Ints, labels: Ints) -> Tensor:
         with self.precision(words):

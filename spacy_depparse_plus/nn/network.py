@@ -13,6 +13,7 @@ from .batching import Bucket, buckets
 from .bilstm import INPUT_BOUND, BiLSTM, SequenceDropout
 from .embedding import HashEmbedding
 from .features import FeatureInput, WordFeatures
+from .indexing import take
 from .losses import mixed_precision
 from .spec import Inventory, Sizes
 
@@ -48,7 +49,7 @@ class Network(nn.Module):
     """`width` is that of its states."""
 
     # The most cells and padding of a bucket in inference. On a CPU, it should stay in the cache.
-    bucket_limits = 640, 32
+    bucket_limits = 448, 24
 
     def __init__(self, *, sizes: Sizes, inventory: Inventory) -> None:
         super().__init__()
@@ -62,12 +63,10 @@ class Network(nn.Module):
         self.encoder = _encoder(sizes) if sizes.depth else None
         self.dropout = SequenceDropout(0.0)
         self.width = sizes.width + (self.encoder.width if self.encoder else 0)
+        self.traced = [] if isinstance(self.encoder, SelfAttention) else ["_states"]
 
     def tensor(self, array: np.ndarray) -> Tensor:
         return torch.as_tensor(array, device=self.treebanks.device)
-
-    def take(self, table: Tensor, rows: Ints) -> Tensor:
-        return nn.functional.embedding(self.tensor(rows), table)
 
     def precision(self, words: Words) -> torch.autocast:
         """For training. On a CPU, bfloat16 compiles a kernel for each new shape, which only
@@ -87,29 +86,32 @@ class Network(nn.Module):
         extras = [] if words.context is None else [words.context]
         extras += [self.features(words.features)] if self.features else []
         extra = torch.cat(extras, -1) if extras else None
-        table, types = words.table, words.types
-        if words.treebanks is not None:
-            table = self.take(table, types) + self.take(self.treebanks, words.treebanks)
-            types = np.arange(len(types))
+        treebanks = 0 * words.types if words.treebanks is None else words.treebanks
         for bucket in buckets(words.bounds, size=size, padding=padding):
-            vectors = self.take(table, types[bucket.words])
-            if words.treebanks is None:
-                vectors = vectors + self.treebanks[0]
-            if self.context is not None and extra is not None:
-                vectors = vectors + self.context(self.dropout(self.take(extra, bucket.words)))
-            states = vectors = self.norm(vectors).clamp(-INPUT_BOUND, INPUT_BOUND)
-            if self.encoder:
-                states = self.encoder(vectors, self.tensor(bucket.lengths))
-                # Scaled to the range of the states, with which they share an int8 scale.
-                states = torch.cat([states, (vectors / INPUT_BOUND).to(states.dtype)], -1)
-            yield bucket, self.dropout(states)
+            cells = bucket.words
+            more = None if extra is None else take(extra, cells)
+            inputs = words.types[cells], treebanks[cells], bucket.lengths, more
+            yield bucket, self._states(words.table, *inputs)
+
+    def _states(
+        self, table: Tensor, types: Ints, treebanks: Ints, lengths: Ints, extra: Tensor | None
+    ) -> Tensor:
+        """types, treebanks: (sentences, words); extra: (sentences, words, any), for `context`"""
+        vectors = take(table, types) + take(self.treebanks, treebanks)
+        if self.context is not None:
+            vectors = vectors + self.context(self.dropout(extra))
+        states = self.norm(vectors).clamp(-INPUT_BOUND, INPUT_BOUND)
+        if self.encoder:
+            # Scaled to the range of the states, with which they share an int8 scale.
+            states = torch.cat([self.encoder(states, lengths), states / INPUT_BOUND], -1)
+        return self.dropout(states)
 
     def by_word(self, parts: Sequence[tuple[Bucket, Tensor]]) -> Tensor:
         """From (sentences, words, width) for each bucket to (words, width), in their order."""
         cells = torch.cat([values.flatten(0, 1) for _, values in parts])
         real = np.concatenate([bucket.real.ravel() for bucket, _ in parts]).nonzero()[0]
         words = np.concatenate([bucket.words[bucket.real] for bucket, _ in parts])
-        return self.take(cells, real[words.argsort()])
+        return take(cells, real[words.argsort()])
 
     def adopt(self, base: "Network") -> None:
         """Copy the weights that `base` has too. Rows for labels that it lacks stay new."""

@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from torch import Tensor
 
-from ..trees.arrays import UNKNOWN, Bools, Floats, Ints
+from ..trees.arrays import UNKNOWN, Floats, Ints
 from ..trees.marginals import arc_marginals
 from .batching import Bucket
 from .biaffine import BiaffineScorer
+from .bilstm import BiLSTM
 from .graph import Decoded, GraphScorer, Search
 from .losses import IGNORE, log_softmax, summed_loss
 from .network import Network, Words
@@ -64,29 +65,32 @@ class ParserNetwork(Network):
         self.scorer: GraphScorer = SCORERS[sizes.scorer](
             sizes, width=self.width, labels=len(inventory.deprels)
         )
+        for reader in filter(None, (self.scorer, self.tagger)):
+            # A BiLSTM's states lie within ±1, so the int8 path need not measure them.
+            reader.project.is_bounded = isinstance(self.encoder, BiLSTM)  # type: ignore[union-attr]
         if isinstance(self.scorer, StackPointer):
             self.bucket_limits = 2**11, 2**9  # each step costs the same calls in any bucket
 
     def analyse(self, words: Words, search: Search) -> Analysis:
         count, k = len(words.types), search.k or 1
-        trees, tags = np.empty((2, k, count), np.int64), np.full((2, count), UNKNOWN)
+        # Padding is written to a last place, which is then cut off.
+        heads, deprels = np.empty((2, count + 1, k), np.int64)
+        tags = np.zeros((2, count + 1), np.int64) + UNKNOWN
         scores = np.zeros((k, len(words.bounds) - 1))
-        probabilities = np.empty((k, count, 2), np.float32) if search.temperatures else None
+        sure = np.empty((count + 1, k, 2), np.float32) if search.temperatures else None
         for bucket, states in self.encoded(words):
             found = self.scorer.decode(states, bucket, search)
-            places = bucket.words[bucket.real]
-            # numpy's argmax is several times faster than torch's.
-            deprels = found.labels.cpu().numpy().argmax(-1)[found.arc_of]
-            trees[0][:, places] = _by_word(found.heads + bucket.words[:, None, :1], bucket.real)
-            trees[1][:, places] = _by_word(deprels, bucket.real)
+            places = np.where(bucket.real, bucket.words, count)
+            heads[places] = found.heads.swapaxes(1, 2) + places[:, :1, None]
+            deprels[places] = _best(found.labels)[found.arc_of].swapaxes(1, 2)
             for row, tag_scores in enumerate(self.tagger(states) if self.tagger else ()):
-                tags[row, places] = tag_scores.cpu().numpy().argmax(-1)[bucket.real]
+                tags[row][places] = _best(tag_scores)
             if found.scores is not None:
                 scores[:, words.bounds.searchsorted(bucket.words[:, 0])] = found.scores.T
-            if probabilities is not None and search.temperatures:
-                both = _probabilities(found, bucket, *search.temperatures)
-                probabilities[:, places] = _by_word(both, bucket.real)
-        return Analysis(trees[0], trees[1], tags[0], tags[1], scores, probabilities)
+            if sure is not None and search.temperatures:
+                sure[places] = _probabilities(found, bucket, *search.temperatures).swapaxes(1, 2)
+        sure = None if sure is None else sure[:-1].swapaxes(0, 1)
+        return Analysis(heads[:-1].T, deprels[:-1].T, tags[0, :-1], tags[1, :-1], scores, sure)
 
     def loss(self, words: Words, gold: Annotation, segmentation: SegmentationTargets) -> Tensor:
         """The loss per word. IGNORE marks what `gold` does not annotate."""
@@ -104,9 +108,8 @@ class ParserNetwork(Network):
         return loss / len(words.types)
 
 
-def _by_word(values: np.ndarray, real: Bools) -> np.ndarray:
-    """(sentences, trees, words, ...) -> (trees, real words, ...)"""
-    return values.swapaxes(0, 1)[:, real]
+def _best(scores: Tensor) -> Ints:
+    return scores.numpy(force=True).argmax(-1)  # several times faster than torch's argmax
 
 
 def _probabilities(found: Decoded, bucket: Bucket, of_arcs: float, of_labels: float) -> Floats:

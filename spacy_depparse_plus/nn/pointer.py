@@ -6,11 +6,11 @@ from torch import Tensor, nn
 
 from ..trees.arrays import UNKNOWN, Floats, Ints
 from ..trees.stack import beam_search, derive
-from .attention import distances
 from .batching import Bucket
 from .biaffine import REACH, BiaffineScorer
 from .bilstm import lstm_step
-from .graph import Decoded, Search, at, without_padding
+from .graph import Decoded, Search
+from .indexing import at, distances, take, without_padding
 from .losses import IGNORE, summed_loss
 from .spec import Sizes
 
@@ -47,11 +47,10 @@ class StackPointer(BiaffineScorer):
         pointing at each word with another on top
         """
         count, width, _ = states.shape
-        inputs, keys = self.dropout(nn.functional.leaky_relu(self.reading(states), 0.1)).chunk(
-            2, -1
-        )
+        read = self.dropout(nn.functional.leaky_relu(self.reading(states), 0.1))
+        inputs, keys = read.chunk(2, -1)
         inputs = torch.cat([inputs, self.no_word.expand(count, -1, -1).to(inputs.dtype)], 1)
-        bias = self.step_distance[distances(width, REACH, states.device)]
+        bias = take(self.step_distance, distances(width, REACH))
         bias = nn.functional.pad(bias, (0, 0, 0, 1)).expand(count, -1, -1)
         if self.guided:
             bias = bias + _guide(arcs.detach(), lengths)
@@ -69,9 +68,8 @@ class StackPointer(BiaffineScorer):
         inputs, keys, bias = self._read(states, arcs, lengths)
         gold = heads.cpu().numpy()
         # Only a whole tree has steps. The others teach single arcs.
-        whole = ((gold != IGNORE).sum(1) == lengths) & (
-            (gold == np.arange(gold.shape[1])).sum(1) == 1
-        )
+        roots = (gold == np.arange(gold.shape[1])).sum(1)
+        whole = ((gold != IGNORE).sum(1) == lengths) & (roots == 1)
         gold = np.where(whole[:, None], gold.clip(min=0), 0)
         contexts, allowed, choices, step_of = (
             torch.as_tensor(x, device=states.device) for x in derive(gold, lengths)
@@ -129,12 +127,9 @@ class StackPointer(BiaffineScorer):
         # Trees share the steps before they part, and each is labelled once.
         words = np.broadcast_to(np.arange(count * width).reshape(count, 1, width), heads.shape)
         _, one, arc_of = np.unique(steps * words.size + words, True, True)
-        word, above, step = (
-            torch.as_tensor(x.ravel()[one], device=device)
-            for x in (words, words[..., :1] + heads, steps)
-        )
-        head = head.flatten(0, 1)[above] + self.history(torch.cat(history[1:])[step])
-        labels = self.label_scores(dependent.flatten(0, 1)[word], head)
+        word, above, step = (x.ravel()[one] for x in (words, words[..., :1] + heads, steps))
+        head = take(head.flatten(0, 1), above) + self.history(take(torch.cat(history[1:]), step))
+        labels = self.label_scores(take(dependent.flatten(0, 1), word), head)
         return Decoded(heads, scores, labels, arc_of.reshape(heads.shape), arcs.cpu().numpy())
 
 

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from ..trees.arrays import Ints
 from .biaffine import BiaffineScorer
-from .graph import without_padding
+from .indexing import without_padding
 from .losses import mixed_precision
 from .network import Network, Words
 from .rankers import SCORERS
@@ -79,10 +79,8 @@ class RerankerNetwork(Network):
             nodes.word * width + nodes.word[nodes.head] % width, False, True
         )
         cell = distinct // width
-        pairs = (dependent, cell), (head, cell - cell % width + distinct % width)
-        labels = self.scorer.label_scores(
-            *(self.take(x.flatten(0, 1).float(), i) for x, i in pairs)
-        )
+        above = cell - cell % width + distinct % width
+        labels = self.scorer.arc_labels(dependent.float(), head.float(), cell, above)
         labels = nn.functional.pad(labels.double().log_softmax(-1), (0, 2))
         heads = without_padding(arcs, lengths).double().log_softmax(-1).flatten()
         both = labels + heads[self.tensor(distinct)][:, None]
@@ -105,9 +103,8 @@ class RerankerNetwork(Network):
             # The best trees of the list should get all the probability of the mixture.
             wrong = wrong.masked_fill(given.isinf(), len(words.types) + 1)
             mixed = (scores[1:] + given) / 2
-            losses = mixed.logsumexp(0) - mixed.where(wrong == wrong.amin(0), -torch.inf).logsumexp(
-                0
-            )
+            best = mixed.where(wrong == wrong.amin(0), -torch.inf)
+            losses = mixed.logsumexp(0) - best.logsumexp(0)
         else:
             rivals = given.isfinite() & (wrong > 0)
             hinges = (scores[1:] - scores[0] + (margin * wrong if margin else 1)).relu() * rivals

@@ -6,13 +6,14 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..trees.arrays import Ints
+from ..trees.arrays import Floats, Ints
 from .embedding import HashEmbedding
 from .hashing import ENDING_FEATURES
+from .indexing import on, take
 from .losses import IGNORE, summed_loss
 
-_REACH = 3
-_CHUNK = 1024  # windows at a time, which then stay in the cache
+_WINDOW = np.arange(-3, 4)
+_CHUNK = 256  # windows at a time, which then stay in the cache
 _ROWS, _WIDTH, _HIDDEN = 2**14, 32, 64
 
 
@@ -31,35 +32,41 @@ class SegmentationTargets(NamedTuple):
 
 
 class Segmenter(nn.Module):
+    traced = ("_scores",)
+
     def __init__(self, *, splits: int) -> None:
         super().__init__()
         # With stems in view, it learns a small treebank's splits by heart.
         self.embedding = HashEmbedding(rows=_ROWS, width=_WIDTH, features=ENDING_FEATURES)
         # Spacing tells an opening quote from a closing one.
         self.spacing = nn.Parameter(0.1 * torch.randn(2, _WIDTH))
-        self.hidden = nn.Linear((2 * _REACH + 1) * _WIDTH, _HIDDEN)
+        self.hidden = nn.Linear(len(_WINDOW) * _WIDTH, _HIDDEN)
         self.output = nn.Linear(_HIDDEN, 2 + splits)
 
-    def forward(self, vectors: Tensor, spaced: Tensor, block: Tensor) -> tuple[Tensor, Tensor]:
-        """vectors: (tokens, width), from `self.embedding`
-        spaced: (tokens,), 1 where whitespace follows
-        block: (tokens,), ascending from 0; no window reaches into another block
-        returns: scores for going on or starting a sentence (tokens, 2), and (tokens, splits)
+    def forward(self, table: Tensor, types: Ints, spaced: Ints, block: Ints) -> Tensor:
+        """table: (types, width), from `self.embedding`; the others: (tokens,)
+        spaced: 1 where whitespace follows
+        block: ascending; no window reaches into another block
+        returns: (tokens, 2 + splits), scores for going on, for starting a sentence, for each split
         """
-        first = torch.arange(len(block), device=block.device) + block * _REACH
-        padded = vectors.new_zeros(int(first[-1]) + 2 * _REACH + 1, _WIDTH)
-        padded.index_copy_(0, first + _REACH, vectors + self.spacing.index_select(0, spaced))
-        windows = padded.flatten().unfold(0, self.hidden.in_features, _WIDTH)
-        parts = (windows.index_select(0, part) for part in first.split(_CHUNK))
-        scores = torch.cat([self.output(self.hidden(part).relu()) for part in parts])
-        return scores[:, :2], scores[:, 2:]
+        count, parts = len(types), []
+        for start in range(0, count, _CHUNK):
+            centres = np.arange(start, min(start + _CHUNK, count))[:, None]
+            wanted = centres + _WINDOW
+            near = wanted % count
+            inside = ((near == wanted) & (block[near] == block[centres])).astype(np.float32)
+            parts.append(self._scores(table, types[near], spaced[near], inside[..., None]))
+        return torch.cat(parts) if parts[1:] else parts[0]
+
+    def _scores(self, table: Tensor, types: Ints, spaced: Ints, inside: Floats) -> Tensor:
+        """types, spaced: (tokens, window); inside: (tokens, window, 1), 0 in another block"""
+        vectors = (take(table, types) + take(self.spacing, spaced)) * on(table, inside)
+        return self.output(self.hidden(vectors.flatten(1)).relu())
 
     def loss(self, targets: SegmentationTargets) -> Tensor:
-        hashes, types, spaced, block, starts, splits = (
-            torch.as_tensor(x, device=self.spacing.device) for x in targets
-        )
-        vectors = nn.functional.embedding(types, self.embedding(hashes))
-        start_scores, split_scores = self(vectors, spaced, block)
+        scores = self(self.embedding(targets.hashes), *targets[1:4])
+        start_scores, split_scores = scores[:, :2], scores[:, 2:]
+        starts, splits = on(scores, targets.starts), on(scores, targets.splits)
         # Splits are rare, so they count three times; unweighted, most would be missed.
         cuts = summed_loss(split_scores, splits.where(splits > 0, IGNORE))
         return summed_loss(start_scores, starts) + summed_loss(split_scores, splits) + 2 * cuts

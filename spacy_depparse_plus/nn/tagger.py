@@ -40,6 +40,8 @@ class BundleScorer(nn.Module):
 
 
 class Tagger(nn.Module):
+    traced = ("forward",)
+
     def __init__(self, *, width: int, hidden: int, bundles: Sequence[str], tags: int) -> None:
         super().__init__()
         self.project = nn.Linear(width, hidden)

@@ -54,7 +54,7 @@ class NetworkPipe(InferencePipe):
         used, types = np.unique(text.types, return_inverse=True)
 
         def run(network: Network, context: torch.Tensor | None) -> torch.Tensor:
-            table = network.embedding(network.tensor(lexicon.hashes[used]))
+            table = network.embedding(lexicon.hashes[used])
             words = Words(table, types, text.bounds, text.treebanks, self._features(text), context)
             return objective(network, words)
 

@@ -84,8 +84,7 @@ def given_tags(text: Text, names: list[str], component: str) -> dict[str, list[s
 
 def given_fields(text: Text, component: str) -> list[str]:
     """The field of each word's token."""
-    tokens = Tokens.of(text.docs)
-    places = zip(tokens.doc_of(text.token), tokens.offset[text.token].tolist(), strict=True)
+    places = Tokens.of(text.docs).places(text.token)
     fields = [stored(doc, FIELD, offset) for doc, offset in places]
     if fields and not any(fields):
         raise ValueError(

@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from numbers import Integral
-from typing import Any
 
 import numpy as np
 from spacy.tokens import Doc
 
 from ..corpus.annotate import Tokens
 from ..corpus.conllu import HEAD, Sentence
-from ..corpus.layer import FIXED_HEAD, KEEP_ARCS, SOURCE, stored
+from ..corpus.layer import FIXED_HEAD, KEEP_ARCS, SOURCE, keys_of, stored
 from ..lang.spelling import normalise
 from ..trees.arrays import UNKNOWN, Ints, depths, offsets
 from ..trees.constraints import Constraints
@@ -17,12 +16,11 @@ from ..trees.constraints import Constraints
 
 def fixed_heads(docs: Sequence[Doc]) -> Ints | None:
     """(tokens,): heads that count through all Docs, or UNKNOWN. None if no head is fixed."""
-    stores: Any = [doc.user_data for doc in docs]
     given = [
         (i, name[2], head)
-        for i, store in enumerate(stores)
-        for name, head in store.items()
-        if type(name) is tuple and name[:2] == ("._.", FIXED_HEAD) and head is not None
+        for i, doc in enumerate(docs)
+        for name in keys_of(doc, FIXED_HEAD)
+        if (head := doc.user_data[name]) is not None
     ]
     if not given:
         return None
@@ -73,10 +71,8 @@ def constraints(docs: Sequence[Doc], token: Ints, bounds: Ints) -> Constraints |
         )
     firsts = token.searchsorted(offsets(np.array(list(map(len, docs)))))
     for i in kept:
-        rows, words = (
-            Sentence([], stored(docs[i], SOURCE, 0)["rows"]).words(),
-            np.arange(*firsts[i : i + 2]),
-        )
+        rows = Sentence([], stored(docs[i], SOURCE, 0)["rows"]).words()
+        words = np.arange(*firsts[i : i + 2])
         if len(rows) == len(words):
             numbers = np.array([int(row[HEAD]) if row[HEAD] != "_" else UNKNOWN for row in rows])
             groups[words] = words

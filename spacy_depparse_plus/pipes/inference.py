@@ -82,21 +82,19 @@ class InferencePipe(StoredPipe):
         with self._lock.held:
             lexicon = self.cache.lexicon()
             units = find_units(tokens, lexicon, keep_given=keep_given)
-            found = segment(
-                tokens, units, lexicon, self.shim.for_inference(tuned=self.cfg["tuned"])
-            )
+            segmenter = self.shim.for_inference(tuned=self.cfg["tuned"]).segmenter
+            found = segment(tokens, units, lexicon, segmenter)
         return tokens, found, Text(docs, found.token, found.types, found.bounds, lexicon)
 
     def infer(self, text: Text, work: Callable[[Any, Words], T]) -> T:
         """Call `work` with the network and its input."""
         tuned = self.cfg["tuned"]
-        with self._lock.held, torch.inference_mode():
-            embedding = self.shim.for_inference(tuned=tuned).embedding
-            table = text.lexicon.vectors(embedding, self.shim.device)
-        words = Words(table, text.types, text.bounds, None, self._features(text))
 
         def run(network: Network, context: torch.Tensor | None) -> T:
-            return work(network, words._replace(context=context))
+            with self._lock.held:
+                table = text.lexicon.vectors(network.embedding)
+            words = Words(table, text.types, text.bounds, None, self._features(text), context)
+            return work(network, words)
 
         return self.model.predict(Job(run, self._context(text, tuned), tuned))
 

@@ -18,18 +18,17 @@ class LabelKeys:
 
         self.vocab = vocab
         # Index -1 gives no tag, and the root's label.
-        self._tags, self._deprels = (
-            added([*inventory.tags, ""]),
-            added([*inventory.deprels, "ROOT"]),
-        )
-        self._bundles = np.zeros((len(inventory.bundles) + 1, 2), np.uint64)
+        self._tags = added([*inventory.tags, ""])
+        self._deprels = added([*inventory.deprels, "ROOT"])
+        self._bundles = np.zeros((len(inventory.bundles) + 1, 4), np.uint64)
         for i, bundle in enumerate(inventory.bundles):
             upos, _, feats = bundle.partition("|")
-            self._bundles[i] = POS_IDS[upos], vocab.morphology.add(feats) if upos else 0
+            self._bundles[i, ::2] = POS_IDS[upos], vocab.morphology.add(feats) if upos else 0
 
     def of(self, analysis: Analysis) -> Keys:
         """(words, 4): POS, TAG, MORPH, and DEP in the best tree"""
         is_root = analysis.heads[0] == np.arange(len(analysis.tags))
-        pos, morph = self._bundles[analysis.bundles].T
-        deprels = self._deprels[np.where(is_root, -1, analysis.deprels[0])]
-        return np.stack([pos, self._tags[analysis.tags], morph, deprels], 1)
+        keys = self._bundles[analysis.bundles]
+        keys[:, 1] = self._tags[analysis.tags]
+        keys[:, 3] = self._deprels[np.where(is_root, -1, analysis.deprels[0])]
+        return keys

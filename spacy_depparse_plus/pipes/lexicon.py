@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from itertools import repeat
 
 import numpy as np
-import torch
 from spacy.strings import StringStore, hash_string  # type: ignore[attr-defined]
 from torch import Tensor, nn
 
@@ -46,13 +45,13 @@ class Lexicon:
         keys = list(map(hash_string, texts))
         return self._look_up(keys, dict(zip(keys, texts, strict=True)).__getitem__)
 
-    def vectors(self, embedding: nn.Module, device: torch.device) -> Tensor:
+    def vectors(self, embedding: nn.Module) -> Tensor:
         """(at least types, width). Only the types that are new get embedded."""
         table, done = self._vectors.get(embedding, (None, 0))
         count = len(self.texts)
         if table is None or done < count:
-            fresh = embedding(torch.from_numpy(self.hashes[done:count]).to(device))
-            if table is None or len(table) < count:
+            fresh = embedding(self.hashes[done:count])
+            if table is None or table.shape[0] < count:
                 earlier, table = table, fresh.new_empty(len(self.hashes), fresh.shape[1])
                 if earlier is not None:
                     table[:done] = earlier[:done]
@@ -80,7 +79,6 @@ class Lexicon:
             self.facts, self.hashes = (_grown(a, 2 * end) for a in (self.facts, self.hashes))
         facts = self.facts[first:end]
         spellings = list(map(normalise, texts))
-        facts[:] = 0
         facts[:, LENGTH] = list(map(extent, spellings))
         spellings = _shortened(spellings)
         folded = _folded(spellings, lang)
@@ -122,6 +120,6 @@ def _folded(spellings: list[str], lang: str) -> list[str]:
 
 
 def _grown(array: np.ndarray, rows: int) -> np.ndarray:
-    grown = np.empty((rows, array.shape[1]), array.dtype)
+    grown = np.zeros((rows, array.shape[1]), array.dtype)
     grown[: len(array)] = array
     return grown

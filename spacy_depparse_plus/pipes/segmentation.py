@@ -10,8 +10,8 @@ from ..corpus.annotate import Tokens
 from ..corpus.layer import WORDS, stored
 from ..corpus.words import canonical
 from ..lang.splitting import HYPHENS, KEEP, Part
-from ..nn.parser import ParserNetwork
-from ..trees.arrays import Bools, Floats, Ints, changes, repeated
+from ..nn.segmenter import Segmenter
+from ..trees.arrays import Bools, Floats, Ints, repeated
 from .lexicon import IS_SETTLED, Lexicon
 from .text import checked_bounds
 from .units import Units, expand
@@ -34,29 +34,29 @@ class Sentences(NamedTuple):
     token_starts: Bools
 
 
-def segment(tokens: Tokens, units: Units, lexicon: Lexicon, network: ParserNetwork) -> Sentences:
-    start_gain, split_scores = _scores(units, lexicon, network)
+def segment(tokens: Tokens, units: Units, lexicon: Lexicon, segmenter: Segmenter) -> Sentences:
+    start_gain, split_scores = _scores(units, lexicon, segmenter)
     starts = units.opens | (units.free & (start_gain > 0))
-    _cut_long_runs(starts, np.where(units.free, start_gain, -np.inf))
+    if len(starts) > MAX_RUN:
+        _cut_long_runs(starts, np.where(units.free, start_gain, -np.inf))
     token_starts = units.preset.copy()
-    token_starts[units.token[starts & ~changes(units.preset.cumsum()[units.token])]] = True
+    token_starts[units.token[starts & ~units.opens_preset]] = True
 
     replaced = _split_tokens(units, starts, split_scores, lexicon) | _given_words(tokens, units)
     types, unit, parts = expand(units.types, np.ones(len(starts), bool), replaced, lexicon)
-    bounds = np.append(changes(starts.cumsum()[unit]).nonzero()[0], len(unit))
+    bounds = unit.searchsorted([*starts.nonzero()[0].tolist(), len(starts)])
     return Sentences(types, units.token[unit], parts, checked_bounds(bounds), token_starts)
 
 
-def _scores(units: Units, lexicon: Lexicon, network: ParserNetwork) -> tuple[Floats, Floats]:
+def _scores(units: Units, lexicon: Lexicon, segmenter: Segmenter) -> tuple[Floats, Floats]:
     """How much likelier a start is than none (units,), and scores (units, splits)."""
     if units.given.all():
         scores = np.zeros((len(units.types), 1), np.float32)
         return scores[:, 0], scores
-    types, spaced, block = map(network.tensor, (units.types, units.spaced, units.block))
     with torch.inference_mode():
-        vectors = lexicon.vectors(network.segmenter.embedding, types.device).index_select(0, types)
-        starts, splits = (x.cpu().numpy() for x in network.segmenter(vectors, spaced, block))
-    return starts[:, 1] - starts[:, 0], splits
+        table = lexicon.vectors(segmenter.embedding)
+        scores = segmenter(table, units.types, units.spaced, units.block).numpy(force=True)
+    return scores[:, 1] - scores[:, 0], scores[:, 2:]
 
 
 def _cut_long_runs(starts: Bools, gain: Floats) -> None:
@@ -73,7 +73,7 @@ def _split_tokens(
     units: Units, starts: Bools, scores: Floats, lexicon: Lexicon
 ) -> dict[int, list[Part]]:
     """The words of each unit that is not a whole token and one word."""
-    last = np.append(starts[1:], True)
+    last = np.concatenate([starts[1:], starts[:1]])  # the first unit always starts a sentence
     settled = lexicon.facts[units.types, IS_SETTLED] > 0
     shares_token = repeated(units.token)
     wanted = scores.argmax(1) != KEEP
@@ -103,10 +103,9 @@ def _given_words(tokens: Tokens, units: Units) -> dict[int, list[Part]]:
     given = units.given.nonzero()[0]
     if not len(given):
         return {}
-    token = units.token[given]
-    places = zip(given.tolist(), tokens.doc_of(token), tokens.offset[token].tolist(), strict=True)
+    places = zip(given.tolist(), tokens.places(units.token[given]), strict=True)
     return {
         unit: [Part(word["form"], word["surface"]) for word in words]
-        for unit, doc, offset in places
+        for unit, (doc, offset) in places
         if (words := stored(doc, WORDS, offset))
     }

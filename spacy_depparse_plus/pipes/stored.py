@@ -58,6 +58,8 @@ class StoredPipe(TrainablePipe):
 
     @property
     def network(self) -> Any:
+        if (network := self.shim.module) is not None:
+            return network
         if not self._load_bundled():
             why = f"the language {self.vocab.lang!r}" if self.fits_bundled() else "its model"
             raise ValueError(

@@ -9,10 +9,10 @@ from spacy.training import Example
 
 from ..corpus.words import WordTable
 from ..lang.clauses import UNIVERSAL, universal
-from ..trees.arrays import UNKNOWN, Ints, depths, run_of
+from ..trees.arrays import UNKNOWN, Ints, is_rooted, run_of
 from .base import NetworkPipe
 from .targets import gold_arcs
-from .text import Text, joined_words, read_reference, text_of
+from .text import MAX_WORDS, Text, joined_words, read_reference, text_of
 
 
 class Trees(NamedTuple):
@@ -39,7 +39,7 @@ class TreePipe(NetworkPipe):
                 f"{self.name} needs a head and a label on every token. Add it after a parser, as "
                 'in nlp.add_pipe("biaffine_parser").'
             )
-        if (depths(heads) == UNKNOWN).any() or (sentence[heads] != sentence).any():
+        if (sentence[heads] != sentence).any() or not is_rooted(heads, MAX_WORDS).all():
             raise ValueError(f"{self.name} needs trees, and these heads form none. Parse again.")
         self.check_scheme(set(table.deprel))
         return Trees(table, text, heads)

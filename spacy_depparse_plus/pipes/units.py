@@ -17,7 +17,8 @@ class Units(NamedTuple):
     types: into the lexicon
     token: the index of its token
     spaced: 1 where whitespace follows
-    opens: a sentence starts here or in the whitespace before, by preset or after a blank line
+    opens_preset: a sentence start was set here or in the whitespace before
+    opens: that, or a blank line comes before
     free: whether a sentence starts here is the segmenter's choice
     given: its Doc has given words
     preset: (tokens,), true where a sentence start was set before us
@@ -26,6 +27,7 @@ class Units(NamedTuple):
     types: Ints
     token: Ints
     spaced: Ints
+    opens_preset: Bools
     opens: Bools
     free: Bools
     given: Bools
@@ -48,7 +50,8 @@ def find_units(tokens: Tokens, lexicon: Lexicon, *, keep_given: bool = True) -> 
     odd = (facts[:, HAS_PIECES].astype(bool) & ~given).nonzero()[0].tolist()
     types, token, _ = expand(types, solid, {i: lexicon.pieces[types[i]] for i in odd}, lexicon)
     opens_token = changes(token)
-    opens = changes(preset.cumsum()[token])
+    opens_preset = changes(preset.cumsum()[token])
+    opens = opens_preset.copy()
     free = opens_token & ~opens & (tokens.preset_start[token] == 0)
     breaks = facts[:, BREAKS].cumsum()[token]
     opens[1:] |= free[1:] & (breaks[1:] - breaks[:-1] > 1)
@@ -56,7 +59,7 @@ def find_units(tokens: Tokens, lexicon: Lexicon, *, keep_given: bool = True) -> 
     spaced = np.ones(len(token), np.int64)
     spaced[:-1] = (tokens.spaced[token[:-1]] | (token[1:] - token[:-1] > 1)) & opens_token[1:]
     spaced[:-1] |= opens[1:]
-    return Units(types, token, spaced, opens, free & ~opens, given[token], preset)
+    return Units(types, token, spaced, opens_preset, opens, free & ~opens, given[token], preset)
 
 
 def expand(

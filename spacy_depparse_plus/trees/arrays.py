@@ -17,24 +17,32 @@ def depths(heads: Ints) -> Ints:
     ancestor = heads
     for _ in range(len(heads).bit_length() + 1):
         arrived = is_root[ancestor]
-        if arrived.all():
+        if np.count_nonzero(arrived) == len(heads):  # faster than all()
             return depth
         depth += depth[ancestor]
         ancestor = ancestor[ancestor]
     return np.where(arrived, depth, UNKNOWN)
 
 
+def is_rooted(heads: Ints, longest: int) -> Bools:
+    """Whether each word's heads lead to a root. No sentence has over `longest` words."""
+    ancestor = heads
+    for _ in range((longest - 1).bit_length()):
+        ancestor = ancestor[ancestor]
+    return heads[ancestor] == ancestor
+
+
 def offsets(lengths: Ints) -> Ints:
     """Where each run of the given lengths starts, and then where the last one ends."""
     bounds = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, out=bounds[1:])
+    lengths.cumsum(out=bounds[1:])
     return bounds
 
 
 def changes(values: Ints) -> Bools:
     """True at the first value and wherever one differs from the one before it."""
-    changed = np.ones(len(values), bool)
-    changed[1:] = values[1:] != values[:-1]
+    changed = np.empty(len(values), bool)
+    changed[:1], changed[1:] = True, values[1:] != values[:-1]
     return changed
 
 
@@ -45,5 +53,6 @@ def run_of(bounds: Ints) -> Ints:
 
 def repeated(values: Ints) -> Bools:
     """True where a value equals the one before it or the one after it."""
-    first = changes(values)
-    return ~first | ~np.append(first[1:], True)
+    same = np.zeros(len(values) + 1, bool)
+    same[1:-1] = values[1:] == values[:-1]
+    return same[1:] | same[:-1]

@@ -5,7 +5,7 @@
 
 import numpy as np
 
-from .arrays import UNKNOWN, Floats, Ints, depths
+from .arrays import Floats, Ints, is_rooted
 
 
 def best_trees(scores: Floats, lengths: Ints) -> Ints:
@@ -15,17 +15,18 @@ def best_trees(scores: Floats, lengths: Ints) -> Ints:
     returns: (sentences, words); a root, like padding, is its own head
     """
     count, width, _ = scores.shape
-    position = np.arange(width)
-    real = position < lengths[:, None]
-    arcs = np.where(real[:, None, :], scores, np.float32(-np.inf))
-    arcs[:, position, position] = -np.inf
+    position, sentence = np.arange(width), np.arange(count)
+    padding = position >= lengths[:, None]
+    arcs = scores.copy()
+    arcs.swapaxes(1, 2)[padding] = arcs.reshape(count, -1)[:, :: width + 1] = -np.inf
     heads = arcs.argmax(2)
-    best = np.take_along_axis(arcs, heads[..., None], 2)[..., 0]
-    gain = np.where(real, scores[:, position, position] - best, -np.inf)
-    heads = np.where(real & (position != gain.argmax(1)[:, None]), heads, position)
+    gain = scores.diagonal(0, 1, 2) - arcs[sentence[:, None], position, heads]
+    gain[padding] = -np.inf
+    padding[sentence, gain.argmax(1)] = True  # the root is its own head too
+    heads = np.where(padding, position, heads)
     # No tree beats these heads, so only sentences where they form a cycle need the search.
-    flat = (heads + np.arange(count)[:, None] * width).ravel()
-    for i in (depths(flat) == UNKNOWN).reshape(count, width).any(1).nonzero()[0]:
+    in_cycle = ~is_rooted((heads + sentence[:, None] * width).ravel(), width)
+    for i in set((in_cycle.nonzero()[0] // width).tolist()):
         heads[i, : lengths[i]] = _contract(scores[i, : lengths[i], : lengths[i]])
     return heads
 

@@ -6,9 +6,10 @@ from torch import Tensor, nn
 
 from ...trees.arrays import Ints
 from ..hashing import combined
+from ..indexing import take
 from ..network import ARC_KINDS, arc_kinds
 from ..spec import Sizes
-from .nodes import Nodes, rows_of, summed
+from .nodes import Nodes, summed
 
 
 class _GatedLayer(nn.Module):
@@ -34,14 +35,14 @@ class _GatedLayer(nn.Module):
         arc, source = np.concatenate([first, down, up]), np.concatenate([first, head[down], up])
         direction = np.arange(3).repeat([len(first), len(down), len(up)])
         projected = self.project(self.dropout(states)).float().view(3 * len(states), -1)
-        messages = rows_of(projected, 3 * state_of[source] + direction)
-        messages += rows_of(self.biases, 3 * nodes.labels[arc] + direction)
-        messages += rows_of(self.distances, 3 * kinds[arc] + direction)
+        messages = take(projected, 3 * state_of[source] + direction)
+        messages += take(self.biases, 3 * nodes.labels[arc] + direction)
+        messages += take(self.distances, 3 * kinds[arc] + direction)
         # A sigmoid, from tanh: torch's own varies in its last bit with a value's place.
         gates = (messages[:, -1:] / 2).tanh() / 2 + 0.5
         target = new_state_of[np.concatenate([first, down, head[up]])]
         total = summed(messages[:, :-1] * gates, target, len(first))
-        return self.norm(total.relu() + rows_of(states, state_of[first])), new_state_of
+        return self.norm(total.relu() + take(states, state_of[first])), new_state_of
 
 
 class GatedGCN(nn.Module):
@@ -58,4 +59,4 @@ class GatedGCN(nn.Module):
         state_of = nodes.word
         for layer in self.layers:
             states, state_of = layer(states, state_of, nodes)
-        return rows_of(self.output(states).float(), state_of)[:, 0]
+        return take(self.output(states).float(), state_of)[:, 0]

@@ -6,8 +6,9 @@ from torch import Tensor, nn
 
 from ...trees.arrays import changes
 from ...trees.traversal import levels
+from ..indexing import on, take
 from ..spec import Sizes
-from .nodes import TAG_COUNT, WORD_CLASSES, Nodes, each_with_its_own, rows_of, summed
+from .nodes import TAG_COUNT, WORD_CLASSES, Nodes, each_with_its_own, summed
 
 
 class IORNN(nn.Module):
@@ -33,38 +34,36 @@ class IORNN(nn.Module):
     def forward(self, states: Tensor, nodes: Nodes) -> Tensor:
         own, head = np.arange(len(nodes.word)), nodes.head
         labels, is_root = 2 * nodes.labels + (head < own), head == own
-        inner = (rows_of(states, nodes.word) + rows_of(self.tags, nodes.tags)).tanh()
-        attached = torch.as_tensor(~is_root, device=inner.device)[:, None]
+        inner = (take(states, nodes.word) + take(self.tags, nodes.tags)).tanh()
+        attached = on(inner, ~is_root)[:, None]
         as_sibling = each_with_its_own(self.siblings, labels, inner) * attached
         total, counts = summed(as_sibling, head, len(own)), np.bincount(head, ~is_root, len(own))
 
         def mean(sums: Tensor, count: np.ndarray) -> Tensor:
             return sums / torch.as_tensor(count.clip(min=1)[:, None]).to(sums)
 
-        others = mean(rows_of(total, head) - as_sibling, counts[head] - 1) * attached
+        others = mean(take(total, head) - as_sibling, counts[head] - 1) * attached
         from_inner, offered = self.inner(inner).float(), [inner.new_zeros(1, inner.shape[1])]
         order, place = levels(head), np.zeros(len(own), np.int64)
         for words in order:
-            outer = (rows_of(offered[-1], place[head[words]]) + rows_of(others, words)).tanh()
-            offered.append(self.outer(outer) + rows_of(from_inner, words))
+            outer = (take(offered[-1], place[head[words]]) + take(others, words)).tanh()
+            offered.append(self.outer(outer) + take(from_inner, words))
             place[words] = np.arange(len(words))
         # What each word hands down to its dependents: the first two terms of equation 7.6.
-        offer = rows_of(torch.cat(offered[1:]), np.concatenate(order).argsort())
+        offer = take(torch.cat(offered[1:]), np.concatenate(order).argsort())
         by_head = (2 * head + is_root).argsort(kind="stable")
         start = np.maximum.accumulate(own * changes((2 * head + is_root)[by_head]))
-        running = (ordered := rows_of(as_sibling, by_head).double()).cumsum(0) - ordered
-        earlier = rows_of(
-            mean(running - rows_of(running, start), own - start).float(), by_head.argsort()
-        )
-        partial = rows_of(offer, head) * attached + earlier
-        with_label = partial + rows_of(self.given, labels)
-        with_tag = with_label + rows_of(self.given, len(self.given) - TAG_COUNT + nodes.tags)
+        running = (ordered := take(as_sibling, by_head).double()).cumsum(0) - ordered
+        earlier = take(mean(running - take(running, start), own - start).float(), by_head.argsort())
+        partial = take(offer, head) * attached + earlier
+        with_label = partial + take(self.given, labels)
+        with_tag = with_label + take(self.given, len(self.given) - TAG_COUNT + nodes.tags)
         end = np.full(len(own), len(self.siblings))
         events = [(0, partial, labels), (1, with_label, nodes.tags), (2, with_tag, nodes.classes)]
         return -sum(  # type: ignore[return-value]
             nn.functional.cross_entropy(
                 self.outputs[kind](context.tanh()).float(),
-                torch.as_tensor(wanted, device=inner.device).long(),
+                on(inner, wanted).long(),
                 reduction="none",
             )
             for kind, context, wanted in (*events, (0, offer + mean(total, counts), end))

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from ...trees.arrays import Ints, changes
+from ..indexing import on, take
 
 TAGS = [
     "",
@@ -31,23 +32,18 @@ class Nodes(NamedTuple):
     classes: Ints
 
 
-def rows_of(table: Tensor, rows: Ints) -> Tensor:
-    return table.index_select(0, torch.as_tensor(rows, device=table.device))
-
-
 def summed(values: Tensor, places: Ints, count: int) -> Tensor:
     total = values.new_zeros(count, *values.shape[1:])
-    return total.index_add_(0, torch.as_tensor(places, device=values.device), values)
+    return total.index_add_(0, on(values, places), values)
 
 
 def each_with_its_own(matrices: Tensor, chosen: Ints, vectors: Tensor) -> Tensor:
     """matrices: (n, inputs, outputs), chosen: (rows,), vectors: (rows, inputs)"""
-    groups = np.split(
-        order := chosen.argsort(kind="stable"), changes(chosen[order]).nonzero()[0][1:]
-    )
+    order = chosen.argsort(kind="stable")
+    groups = np.split(order, changes(chosen[order]).nonzero()[0][1:])
     # In float64, the order of the sums, which varies with the batch, is lost.
-    used = rows_of(matrices, chosen[[rows[0] for rows in groups]]).double()
-    parts = rows_of(vectors, order).double().split(list(map(len, groups)))
-    return rows_of(
+    used = take(matrices, chosen[[rows[0] for rows in groups]]).double()
+    parts = take(vectors, order).double().split(list(map(len, groups)))
+    return take(
         torch.cat([x @ y for x, y in zip(parts, used, strict=True)]).float(), order.argsort()
     )

@@ -5,9 +5,10 @@ import torch
 from torch import Tensor, nn
 
 from ...trees.traversal import levels
+from ..indexing import on, take
 from ..network import ARC_KINDS, arc_kinds
 from ..spec import Sizes
-from .nodes import TAG_COUNT, Nodes, each_with_its_own, rows_of, summed
+from .nodes import TAG_COUNT, Nodes, each_with_its_own, summed
 
 _DISTANCE_WIDTH = 25
 
@@ -28,21 +29,16 @@ class RCNN(nn.Module):
     def forward(self, states: Tensor, nodes: Nodes) -> Tensor:
         kinds, scores = arc_kinds(nodes.head), states.new_zeros(len(nodes.word))
         order, place = levels(nodes.head), np.zeros(len(nodes.word), np.int64)
-        phrases = rows_of(states, nodes.word[order[-1]])
+        phrases = take(states, nodes.word[order[-1]])
         for children, parents in zip(order[:0:-1], order[-2::-1], strict=True):
             heads = nodes.head[children]
             pair = (nodes.tags[heads] * TAG_COUNT + nodes.tags[children]) % self.pairs
-            parts = (
-                rows_of(states, nodes.word[heads]),
-                phrases,
-                rows_of(self.distances, kinds[children]),
-            )
+            parts = take(states, nodes.word[heads]), phrases, take(self.distances, kinds[children])
             found = each_with_its_own(self.filters, pair, torch.cat(parts, -1)).tanh()
-            scores = scores + summed(
-                (found * rows_of(self.outputs, pair)).sum(-1), children, len(scores)
-            )
+            own = (found * take(self.outputs, pair)).sum(-1)
+            scores = scores + summed(own, children, len(scores))
             place[parents] = np.arange(len(parents))
-            index = torch.as_tensor(place[heads], device=found.device)[:, None].expand_as(found)
-            phrases = rows_of(states, nodes.word[parents])
+            index = on(found, place[heads])[:, None].expand_as(found)
+            phrases = take(states, nodes.word[parents])
             phrases = phrases.scatter_reduce(0, index, found, "amax", include_self=False)
         return scores
