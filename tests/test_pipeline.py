@@ -2,6 +2,7 @@
 
 import json
 import os
+import os
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 
@@ -183,6 +184,13 @@ def test_other_programs_load_nothing_heavy():
 def test_default_path_compiles_nothing():
     code = "import spacy, sys; n = spacy.blank('de'); n.add_pipe('biaffine_parser'); n('Ja, so.')"
     assert run_python("-c", f"{code}; print('numba' in sys.modules)").stdout == "False\n"
+
+
+def test_onnx_runtime_keeps_no_telemetry(tmp_path):
+    code = "import spacy; n = spacy.blank('de'); n.add_pipe('biaffine_parser'); print(n('Ja.'))"
+    kept = {k: v for k, v in os.environ.items() if not k.startswith(("ORT_", "XDG_", "CI"))}
+    assert run_python("-c", code, env=kept | {"HOME": str(tmp_path)}).stdout == "Ja.\n"
+    assert not list(tmp_path.iterdir())
 
 
 def test_docs_of_other_vocabs(each_de, build):

@@ -11,7 +11,8 @@ from ..trees.arrays import Ints
 @wrap_torch_function(lambda *inputs: inputs)  # so that it can be traced
 def on(other: Tensor, array: np.ndarray) -> Tensor:
     """The array as a tensor on the other's device."""
-    return torch.as_tensor(array, device=other.device)
+    tensor = torch.from_numpy(array)
+    return tensor if other.is_cpu else tensor.to(other.device)
 
 
 @wrap_torch_function(lambda *inputs: inputs)

@@ -4,12 +4,17 @@ The `onnx` package would write these few messages, but importing it takes half a
 which is twice the rest of a first call. The numbers are the fields of its onnx.proto.
 """
 
+import os
 import struct
 from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
-import onnxruntime
+
+# Its official builds otherwise keep a device id, and report their use to Microsoft.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+
+import onnxruntime  # noqa: E402
 
 CONTRIB = "com.microsoft"
 ELEMENTS = {"float32": 1, "uint8": 2, "int8": 3, "int32": 6, "int64": 7, "float64": 11}
