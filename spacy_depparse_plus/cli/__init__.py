@@ -1,5 +1,6 @@
 """The `depparse-plus` command."""
 
+import gc
 import os
 import sys
 
@@ -21,6 +22,7 @@ app.add_typer(workflow.app, name="workflow")
 
 
 def main() -> None:
+    gc.freeze()  # or each full collection walks all that torch and spaCy have imported
     try:
         app(prog_name="depparse-plus")
     except BrokenPipeError:

@@ -1,5 +1,6 @@
 """What a process does with a chunk of records."""
 
+import gc
 import json
 import re
 import threading
@@ -20,7 +21,7 @@ from .records import MAX_CHARACTERS, Record
 
 # A vocab never forgets a word, and a memory zone would turn off the tokenizer's cache. So
 # the pipeline is loaded anew once its vocab has grown by this many strings.
-MAX_NEW_STRINGS = 1_000_000
+MAX_NEW_STRINGS = 250_000
 # Stands for a sentence's number, which only the writer knows. No valid text holds it.
 _NUMBER = "\ud800"
 _RESERVED = re.compile(r"(text|sent_id|newdoc|newpar|kbest|global)\b|kbest_")
@@ -58,7 +59,7 @@ def pipeline(settings: Settings) -> Language:
         nlp, strings = _loaded.get(settings, (None, 0))
         if nlp is None or len(nlp.vocab.strings) > strings + MAX_NEW_STRINGS:
             del nlp
-            _loaded.clear()
+            forget_pipeline()
             lang, model, pipes, overwrite = settings[:4]
             nlp = load_pipeline(lang, model, pipes, overwrite=overwrite or None)
             nlp.max_length = MAX_CHARACTERS
@@ -69,7 +70,9 @@ def pipeline(settings: Settings) -> Language:
 
 
 def forget_pipeline() -> None:
-    _loaded.clear()
+    if _loaded:
+        _loaded.clear()
+        gc.collect()  # its parts refer to each other
 
 
 def parse_chunk(settings: Settings, records: list[Record]) -> Result:
