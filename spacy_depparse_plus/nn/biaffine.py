@@ -38,7 +38,7 @@ def with_one(vectors: Tensor) -> Tensor:
 
 
 class BiaffineScorer(GraphScorer):
-    traced = "_scores", "label_scores", "arc_labels"
+    traced: tuple[str, ...] = "_scores", "label_scores", "arc_labels"
 
     def __init__(self, sizes: Sizes, *, width: int, labels: int) -> None:
         super().__init__()

@@ -22,15 +22,13 @@ class SequenceDropout(nn.Dropout):
 
 
 def lstm_step(gates: Tensor, cell: Tensor) -> tuple[Tensor, Tensor]:
-    """gates: (rows, 4 * hidden), in torch's order -> the new state and cell (rows, hidden)
+    """gates: (..., 4 * hidden), in torch's order -> the new state and cell (..., hidden)
 
-    Sigmoids come from tanh: torch's own vary in their last bit with a value's place.
+    Call it from a traced method: torch's sigmoids vary in their last bit with a value's place.
     """
-    size = cell.shape[1]
-    halves = (gates * 0.5).tanh().mul(0.5).add_(0.5)
-    candidate = gates[:, 2 * size : 3 * size].contiguous().tanh()
-    cell = halves[:, size : 2 * size] * cell + halves[:, :size] * candidate
-    return halves[:, 3 * size :] * cell.tanh(), cell
+    enter, keep, candidate, show = gates.chunk(4, -1)
+    cell = keep.sigmoid() * cell + enter.sigmoid() * candidate.tanh()
+    return show.sigmoid() * cell.tanh(), cell
 
 
 class BiLSTM(nn.Module):

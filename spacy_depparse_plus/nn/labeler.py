@@ -23,6 +23,8 @@ _SOFTENING = 2.0
 class TreeLSTM(nn.Module):
     """Each word continues the state of its head (Zhang et al. 2016)."""
 
+    traced = ("_step",)
+
     def __init__(self, *, width: int, hidden: int) -> None:
         super().__init__()
         self.width = hidden
@@ -35,12 +37,15 @@ class TreeLSTM(nn.Module):
         cell = gates.new_zeros(1, self.width)
         states, order = [cell], levels(heads)
         for words in order:
-            above = place[heads[words]]
-            summed = take(gates, words) + self.recurrent(take(states[-1], above))
-            state, cell = lstm_step(summed, take(cell, above))
+            state, cell = self._step(gates, states[-1], cell, words, place[heads[words]])
             states.append(state)
             place[words] = np.arange(len(words))
         return take(torch.cat(states[1:]), np.concatenate(order).argsort())
+
+    def _step(
+        self, gates: Tensor, state: Tensor, cell: Tensor, words: Ints, above: Ints
+    ) -> tuple[Tensor, Tensor]:
+        return lstm_step(take(gates, words) + self.recurrent(take(state, above)), take(cell, above))
 
 
 class LabelerNetwork(Network):

@@ -10,7 +10,7 @@ from .batching import Bucket
 from .biaffine import REACH, BiaffineScorer
 from .bilstm import lstm_step
 from .graph import Decoded, Search
-from .indexing import at, distances, take, without_padding
+from .indexing import at, distances, on, take, without_padding
 from .losses import IGNORE, summed_loss
 from .spec import Sizes
 
@@ -24,6 +24,8 @@ class StackPointer(BiaffineScorer):
     The scores of single arcs that it inherits tell its confidence. If it is `guided`, their
     log probabilities are added to the pointer's scores, and their loss trains the encoder.
     """
+
+    traced = (*BiaffineScorer.traced, "_step")
 
     def __init__(self, sizes: Sizes, *, width: int, labels: int) -> None:
         super().__init__(sizes, width=width, labels=labels)
@@ -56,10 +58,25 @@ class StackPointer(BiaffineScorer):
             bias = bias + _guide(arcs.detach(), lengths)
         return inputs, self.key(keys), bias
 
-    def _point(self, hidden: Tensor, keys: Tensor, bias: Tensor, tops: Tensor) -> Tensor:
-        """hidden: (sentences, n, hidden), tops: (sentences, n) -> (sentences, n, words)"""
+    def _point(self, hidden: Tensor, keys: Tensor, bias: Tensor) -> Tensor:
+        """hidden: (sentences, n, hidden), keys: (sentences, hidden, words), bias: as the result
+        returns: (sentences, n, words)
+        """
         query = nn.functional.leaky_relu(self.query(hidden), 0.1)
-        return (query.to(keys.dtype) @ keys.mT).float() + at(bias, tops)
+        return (query.type_as(keys) @ keys).type_as(bias) + bias
+
+    def _step(
+        self, gates: Tensor, keys: Tensor, bias: Tensor, state: Tensor, cell: Tensor, *rows: Ints
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """gates, bias: with a row for each cell; state, cell: (sentences, beam, hidden)
+        rows: each (sentences, beam): the row that is continued, and the cells of the context
+        returns: the new state and cell, and the scores (sentences, beam, words)
+        """
+        parent, top, child, head = rows
+        summed = take(gates, top) + take(gates, child) + take(gates, head)
+        summed = summed + self.recurrent(take(state.flatten(0, 1), parent))
+        state, cell = lstm_step(summed, take(cell.flatten(0, 1), parent))
+        return state, cell, self._point(state, keys, take(bias, top))
 
     def loss(self, states: Tensor, lengths: Ints, heads: Tensor, labels: Tensor) -> Tensor:
         arcs, dependent, head = self(states)
@@ -71,16 +88,15 @@ class StackPointer(BiaffineScorer):
         roots = (gold == np.arange(gold.shape[1])).sum(1)
         whole = ((gold != IGNORE).sum(1) == lengths) & (roots == 1)
         gold = np.where(whole[:, None], gold.clip(min=0), 0)
-        contexts, allowed, choices, step_of = (
-            torch.as_tensor(x, device=states.device) for x in derive(gold, lengths)
-        )
+        contexts, allowed, choices, step_of = (on(states, x) for x in derive(gold, lengths))
         summed = at(inputs, contexts.flatten(1)).unflatten(1, (-1, 3)).sum(2)
         start, bias_hh = summed.new_zeros(1, *summed[:, 0].shape), self.recurrent.bias
         weights = [self.inputs.weight, self.recurrent.weight, torch.zeros_like(bias_hh), bias_hh]
         hidden = torch.lstm(summed, (start, start), weights, True, 1, 0.0, True, False, True)[0]
         hidden = self.dropout(hidden)
-        scores = self._point(hidden, keys, bias, contexts[..., 0]).masked_fill(~allowed, -torch.inf)
-        taught = torch.as_tensor(whole[:, None], device=states.device)
+        scores = self._point(hidden, keys.mT, at(bias, contexts[..., 0]))
+        scores = scores.masked_fill(~allowed, -torch.inf)
+        taught = on(states, whole[:, None])
         head = at(head, heads.clamp(min=0)) + self.history(at(hidden, step_of)) * taught[..., None]
         return (
             summed_loss(scores, choices.where(taught, IGNORE))
@@ -103,24 +119,22 @@ class StackPointer(BiaffineScorer):
     def _search(self, states: Tensor, lengths: Ints, search: Search) -> Decoded:
         arcs, dependent, head = self(states)
         inputs, keys, bias = self._read(states, arcs, lengths)
-        (count, width, size), k, device = keys.shape, search.k or 1, states.device
+        (count, width, size), k = keys.shape, search.k or 1
         beam = max(search.beam, k)
         # In float64, the order of the sums, which varies with the batch, is lost.
-        gates, keys = self.inputs(inputs).flatten(0, 1), keys.double()
-        first = (np.arange(count) * (width + 1)).repeat(beam)[:, None]
-        cell = states.new_zeros(count * beam, size)
+        keys = keys.mT.double().contiguous()
+        tables = self.inputs(inputs).flatten(0, 1), keys, bias.flatten(0, 1).contiguous()
+        first = np.arange(count)[:, None] * (width + 1)
+        cell = states.new_zeros(count, beam, size)
         history = [cell]
 
         def score(contexts: Ints, parents: Ints) -> Floats:
             nonlocal cell
-            rows, places = (torch.as_tensor(x, device=device) for x in (parents, contexts + first))
-            summed = nn.functional.embedding_bag(places, gates, mode="sum")
-            summed += self.recurrent(history[-1].index_select(0, rows))
-            hidden, cell = lstm_step(summed, cell.index_select(0, rows))
-            history.append(hidden)
-            tops = torch.as_tensor(contexts[:, 0].reshape(count, beam), device=device)
-            scores = self._point(hidden.view(count, beam, -1), keys, bias, tops)
-            return scores.cpu().numpy().reshape(-1, width)
+            cells = contexts.T.reshape(3, count, beam) + first
+            rows = parents.reshape(count, beam), *cells
+            state, cell, scores = self._step(*tables, history[-1], cell, *rows)
+            history.append(state)
+            return scores.numpy(force=True).reshape(-1, width)
 
         heads, scores, steps = beam_search(score, lengths, width, beam)
         heads, scores, steps = heads[:, :k], scores[:, :k], steps[:, :k]
@@ -128,7 +142,8 @@ class StackPointer(BiaffineScorer):
         words = np.broadcast_to(np.arange(count * width).reshape(count, 1, width), heads.shape)
         _, one, arc_of = np.unique(steps * words.size + words, True, True)
         word, above, step = (x.ravel()[one] for x in (words, words[..., :1] + heads, steps))
-        head = take(head.flatten(0, 1), above) + self.history(take(torch.cat(history[1:]), step))
+        past = torch.cat(history[1:]).flatten(0, 1)
+        head = take(head.flatten(0, 1), above) + self.history(take(past, step))
         labels = self.label_scores(take(dependent.flatten(0, 1), word), head)
         return Decoded(heads, scores, labels, arc_of.reshape(heads.shape), arcs.cpu().numpy())
 

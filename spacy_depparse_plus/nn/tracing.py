@@ -45,6 +45,9 @@ class Symbol:
     __matmul__ = partialmethod(op, "MatMul")
     clamp = partialmethod(op, "Clip")
     relu = partialmethod(op, "Relu")
+    sigmoid = partialmethod(op, "Sigmoid")
+    tanh = partialmethod(op, "Tanh")
+    type_as = partialmethod(op, "CastLike")
 
     def cast(self, dtype: str) -> "Symbol":
         return self.op("Cast", to=ELEMENTS[dtype])
@@ -72,6 +75,9 @@ class Symbol:
 
     def split(self, sizes: list[int], dim: int) -> list["Symbol"]:
         return _record("Split", [self, sizes], len(sizes), axis=dim)
+
+    def chunk(self, count: int, dim: int) -> list["Symbol"]:
+        return _record("Split", [self], count, axis=dim, num_outputs=count)
 
     @staticmethod
     def cat(parts: Sequence["Symbol"], dim: int) -> "Symbol":

@@ -24,8 +24,8 @@ from .units import find_units
 
 T = TypeVar("T")
 
-# Enough to fill the buckets, and little enough to bound the memory.
-_BATCH_TOKENS = 30_000
+# Enough to fill the buckets, and little enough that a batch's arrays reuse the last one's memory.
+_BATCH_TOKENS = 15_000
 
 
 class InferencePipe(StoredPipe):

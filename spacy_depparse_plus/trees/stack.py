@@ -33,13 +33,13 @@ class _Stacks:
     def options(self) -> tuple[Ints, Bools]:
         """The contexts (rows, 3), and where each row may point (rows, words)."""
         top = self.cells[self.rows, self.top]
-        left, right, low, high = top[:, _LEFT : _HIGH + 1].T[..., None]
-        allowed = self.free & ((self.position < left) | (self.position > right))
+        # Each word is tested against both pairs of bounds at once.
+        lower, upper = top.T[_LEFT:_STEP:2, :, None], top.T[_RIGHT:_STEP:2, :, None]
+        allowed, takeable = self.free & ((self.position < lower) | (self.position > upper))
         # One word that a lower word can take is enough: the others can go below it.
-        takeable = (self.free & ((self.position < low) | (self.position > high))).any(1)
-        may_pop = (takeable | ~self.free.any(1))[:, None]
+        may_pop = (takeable.any(1) | ~self.free.any(1))[:, None]
         allowed |= may_pop & (self.position == self.top[:, None])
-        return np.stack([self.top, top[:, _CHILD], top[:, _HEAD]], 1), allowed
+        return np.array([self.top, top[:, _CHILD], top[:, _HEAD]]).T, allowed
 
     def select(self, rows: Ints) -> None:
         self.free, self.top, self.cells = self.free[rows], self.top[rows], self.cells[rows]
