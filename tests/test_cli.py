@@ -121,6 +121,6 @@ def test_benchmark_trains_a_peer_where_none_is_installed(cli, tmp_path, monkeypa
     lines = [f"{line} {i}" for i in range(2) for line in sample_lines("tr")]
     (tmp_path / "a.txt").write_text("\n".join(lines), encoding="utf-8")
     result = json.loads(cli("benchmark", "--lang", "tr", "--text", "a.txt", "--json", "--full")[1])
-    assert result["parse, peak memory, one sentence"]["value"] > 10
+    assert result["parse, peak memory for a sentence"]["value"] > 10
     assert "efficiency config" in result["peer"]
     assert result["nlp.pipe, paragraphs"].keys() == {"ours", "peer", "ratio"}

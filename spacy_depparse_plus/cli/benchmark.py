@@ -52,22 +52,22 @@ def benchmark(
         speeds[name] = timing.compare(through(nlp), through(peer), rounds)
     figures: list[scale.Figure] = []
     if full:
-        given = {"--lang": lang, "--model": model, "--pipes": pipes}
-        options = [x for option, value in given.items() if value for x in (option, value)]
-        # From the end, which the rounds above have not reached.
-        figures += scale.shapes(loaded, peer, lines[::-1], words * _FULL)
-        figures += scale.command_line(loaded(), options, lines, words * _FULL)
+        choice, words = scale.Choice(lang, model, pipes), words * _FULL
+        figures += scale.shapes(loaded, lambda: spacy_peer(nlp, workload)[0], lines, words)
+        figures += scale.processes(loaded(), choice, lines, words)
     if as_json:
         results = {name: speed._asdict() for name, speed in speeds.items()}
         results |= {name: {"value": value, "unit": unit} for name, value, unit in figures}
         print(json.dumps({"text": source, "peer": peer_name, "loading": loading, **results}))
         return
-    print(f"Text: {source}\nPeer: {peer_name}\nLoading and first call: {loading:.2f} s\n")
+    print(
+        f"Text: {source}\nPeer: {peer_name}\nspacy.blank, loading and first call: {loading:.2f} s\n"
+    )
     print(f"{'Tokens per CPU second':<24}{'ours':>10}{'spaCy':>10}{'ratio':>8}")
     for name, speed in speeds.items():
         print(f"{name:<24}{speed.ours:>10,.0f}{speed.peer:>10,.0f}{speed.ratio:>7.2f}x")
     for name, value, unit in figures:
-        print(f"{name:<48}{value:>10,.{2 * (value < 100)}f} {unit}")
+        print(f"{name:<34}{value:>10,.{2 * (value < 100)}f} {unit}")
 
 
 def benchmark_lines(lang: str, text: Path | None, words: int) -> tuple[list[str], str]:

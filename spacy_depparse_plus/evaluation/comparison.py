@@ -9,8 +9,10 @@ from spacy.language import Language
 
 from ..corpus.conllu import DEPREL, HEAD, Sentence, read_sentences
 from ..corpus.to_docs import sentences_to_doc
+from ..pipes.loading import load_pipeline
 from ..pipes.stored import bundled_factories
-from . import benchmark, peers
+from . import peers
+from .benchmark import Run, Workload, compare, through_pipe
 from .official import paragraphs_of, score_conllu, score_pipeline
 
 _SPACY_STEPS = 3000
@@ -25,6 +27,14 @@ class Result(NamedTuple):
     gold_words: float
     raw_text: float | None
     speed: float
+
+
+def relative_speed(run: Run, workload: Workload) -> float:
+    if (peer := peers.installed_spacy()) is None:
+        raise ValueError(f"The comparison needs spaCy's {peers.SPACY_MODEL}. Install it.")
+    for warmed in run, through_pipe(peer):
+        warmed(workload.warm_up)
+    return compare(run, through_pipe(peer), workload.paragraphs).ratio
 
 
 def train_peers(corpus: Path, lang: str, training: Path) -> None:
@@ -49,40 +59,25 @@ def measure(corpus: Path, training: Path, lines: list[str]) -> Iterator[Result]:
     def las(system: str) -> float:
         return score_conllu(gold, system)["LAS"]["f1"]
 
-    def speed(run: benchmark.Run, words: int) -> float:
-        workload, peer = benchmark.Workload.of(lines, words=words), peers.installed_spacy()
-        if peer is None:
-            raise ValueError(f"The comparison needs spaCy's {peers.SPACY_MODEL}. Install it.")
-        for warmed in run, benchmark.through_pipe(peer):
-            warmed(workload.warm_up)
-        return benchmark.compare(run, benchmark.through_pipe(peer), workload.paragraphs).ratio
-
+    fast, slow = (Workload.of(lines, words=words) for words in (_FAST_WORDS, _SLOW_WORDS))
     for system, load in _our_pipelines(corpus.name, training):
         scores = score_pipeline(load(), test)
-        words = _SLOW_WORDS if system == "transformer" else _FAST_WORDS
-        ratio = speed(benchmark.through_pipe(load()), words)
+        ratio = relative_speed(through_pipe(load()), slow if system == "transformer" else fast)
         yield Result(system, scores["gold_words"]["LAS"], scores["raw_text"]["LAS"], ratio)
     if (path := training / f"{corpus.name}-spacy").exists():
         score = las(_with_given_words(spacy.load(path), sentences))
-        yield Result(
-            "spaCy", score, None, speed(benchmark.through_pipe(spacy.load(path)), _SLOW_WORDS)
-        )
+        yield Result("spaCy", score, None, relative_speed(through_pipe(spacy.load(path)), slow))
     if (path := training / f"{corpus.name}-udpipe").exists():
         udpipe = peers.load_udpipe(str(path))
         given = udpipe("".join(str(sentence.bare()) for sentence in sentences), "conllu")
         raw = udpipe("\n\n".join(paragraphs_of(sentences)), "tokenize")
-        ratio = speed(lambda texts: len(udpipe("\n\n".join(texts), "tokenize")), _SLOW_WORDS)
+        ratio = relative_speed(lambda texts: len(udpipe("\n\n".join(texts), "tokenize")), slow)
         yield Result("UDPipe 1", las(given), las(raw), ratio)
 
 
 def _our_pipelines(corpus: str, training: Path) -> Iterator[tuple[str, Callable[[], Language]]]:
-    def bundled() -> Language:
-        nlp = spacy.blank(corpus)
-        nlp.add_pipe("biaffine_parser")
-        return nlp
-
     if bundled_factories(corpus):
-        yield "bundled", bundled
+        yield "bundled", lambda: load_pipeline(corpus, None, None)
     for system, kind in ("transformer", "trf"), ("fast, gold only", "fast"):
         if (path := training / f"{corpus}-{kind}" / "model-best").exists():
             yield system, lambda: spacy.load(path)  # noqa: B023

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from ..evaluation.tables import Table
-from . import attachment, bundled, inputs, labelers, pointers, rerankers
+from . import attachment, bundled, inputs, labelers, pointers, rerankers, speed
 from .lab import Lab
 
 EXPERIMENTS: dict[str, Callable[[Lab], Iterator[Table]]] = {
@@ -18,6 +18,7 @@ EXPERIMENTS: dict[str, Callable[[Lab], Iterator[Table]]] = {
     "reattacher-trf": bundled.transformer_tables,
     "fields": bundled.field_tables,
     "bundled": bundled.component_tables,
+    "speed": speed.tables,
 }
 
 

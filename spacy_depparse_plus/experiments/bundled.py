@@ -1,4 +1,4 @@
-"""What each bundled component adds and costs."""
+"""What each bundled component adds."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -10,9 +10,9 @@ from spacy.language import Language
 from ..corpus.conllu import XPOS, Sentence, read_sentences
 from ..corpus.to_docs import sentences_to_doc
 from ..evaluation.analysis import doubled_arguments, prepositional_phrases
-from ..evaluation.benchmark import Workload, compare, through_pipe
+from ..evaluation.benchmark import Workload, through_pipe
+from ..evaluation.comparison import relative_speed
 from ..evaluation.outcome import Forest, Outcome, paired_bootstrap, percent
-from ..evaluation.peers import SPACY_MODEL, installed_spacy
 from ..evaluation.tables import Cell, Table
 from ..lang.clauses import universal
 from ..training.prepare import unseen_text
@@ -35,7 +35,7 @@ _GERMAN = [
     [_PARSER, "tree_reranker", "pp_reattacher", "history_labeler", "topo_field_tagger"],
 ]
 _BINS = 10
-_TIMED_WORDS = 25_000
+_TIMED_WORDS = 50_000
 
 
 def _pipeline(lang: str, names: list[str], **settings: Any) -> Language:
@@ -50,14 +50,6 @@ def _outcome(nlp: Language, gold: list[Sentence]) -> Outcome:
     return Outcome.of(Forest.of(gold), trees_of(docs))
 
 
-def _speed(nlp: Language, workload: Workload) -> str:
-    if (peer := installed_spacy()) is None:
-        raise ValueError(f"The comparison needs spaCy's {SPACY_MODEL}. Install it.")
-    for warmed in nlp, peer:
-        through_pipe(warmed)(workload.warm_up)
-    return f"{compare(through_pipe(nlp), through_pipe(peer), workload.paragraphs).ratio:.2f}x"
-
-
 def calibration_error(probabilities: np.ndarray, right: np.ndarray) -> float:
     """The mean gap between probability and accuracy, over bins of equal width."""
     bins = np.minimum(probabilities * _BINS, _BINS - 1).astype(int)
@@ -68,12 +60,7 @@ def _confidence(nlp: Language, gold: list[Sentence]) -> list[str]:
     references = [sentences_to_doc([sentence], nlp.vocab) for sentence in gold]
     docs = parsed_docs(nlp, (sentence.bare() for sentence in gold))
     rows = [
-        (
-            x._.head_prob,
-            x.head.i == y.head.i,
-            x._.dep_prob,
-            universal(x.dep_) == universal(y.dep_),
-        )
+        (x._.head_prob, x.head.i == y.head.i, x._.dep_prob, universal(x.dep_) == universal(y.dep_))
         for doc, reference in zip(docs, references, strict=True)
         for x, y in zip(doc, reference, strict=True)
     ]
@@ -101,22 +88,19 @@ def component_tables(lab: Lab) -> Iterator[Table]:
         for names in pipelines:
             found = _outcome(_pipeline(lang, names), gold)
             name = ", ".join(names).replace(f"{_PARSER}, ", "+ ")
-            costs = doubled_arguments(found.system), _speed(_pipeline(lang, names), workload)
-            rows.append([name, *_gains(first, found)[: len(columns)], *costs])
-        header = ["pipeline", *columns, "doubled", "speed"]
-        yield Table(f"bundled-{lang}", header, rows)
+            gains = _gains(first, found)[: len(columns)]
+            rows.append([name, *gains, doubled_arguments(found.system)])
+        yield Table(f"bundled-{lang}", ["pipeline", *columns, "doubled"], rows)
         for name in _PARSER, "stackptr_parser":
             errors = _confidence(_pipeline(lang, [name], confidence=True), gold)
-            speed = _speed(_pipeline(lang, [name], confidence=True), workload)
-            confidence.append([f"{name}, {lang}", *errors, speed])
+            speed = relative_speed(through_pipe(_pipeline(lang, [name], confidence=True)), workload)
+            confidence.append([f"{name}, {lang}", *errors, f"{speed:.2f}x"])
     yield Table("confidence", ["parser", "head_prob", "dep_prob", "speed"], confidence)
 
 
 def transformer_tables(lab: Lab) -> Iterator[Table]:
-    corpus, base = (
-        lab.corpus("de"),
-        lab.needed(f"training/de-trf/model-best/{_PARSER}", "train-de-trf"),
-    )
+    corpus = lab.corpus("de")
+    base = lab.needed(f"training/de-trf/model-best/{_PARSER}", "train-de-trf")
     nlp = spacy.load(lab.train("de-reattacher-trf", "reattacher-trf", corpus, {}, str(base)))
     calibrate(nlp, corpus / "dev.conllu")
     gold = list(read_sentences(corpus / "test.conllu"))
@@ -132,13 +116,8 @@ def field_tables(lab: Lab) -> Iterator[Table]:
         gold = list(read_sentences(path))
         results[name] = []
         for sentence, doc in zip(gold, parsed_docs(nlp, (x.bare() for x in gold)), strict=True):
-            rows = zip(
-                doc,
-                sentences_to_doc([sentence], nlp.vocab),
-                sentence.rows,
-                sentence.fields,
-                strict=True,
-            )
+            reference = sentences_to_doc([sentence], nlp.vocab)
+            rows = zip(doc, reference, sentence.rows, sentence.fields, strict=True)
             right = [
                 {"C": "LK"}.get(x._.field, x._.field) == y._.field
                 for x, y, row, field in rows
