@@ -155,6 +155,21 @@ def test_killed_run_resumes(cli, big, tmp_path, monkeypatch):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["big.txt", "out"]
 
 
+def test_fault_late_in_a_long_run_loses_no_work(cli, big, tmp_path, monkeypatch):
+    (tmp_path / "a.conllu").write_text(big + "1\tKaputt\n", encoding="utf-8")
+    status, _, errors = cli(*PARSE, "a.conllu", "-o", "out")
+    assert "expected 10 columns" in status and "resumes" in errors
+    (tmp_path / "a.conllu").write_text(big, encoding="utf-8")
+    monkeypatch.setattr(running, "parse_chunk", None)
+    assert cli(*PARSE, "a.conllu", "-o", "out")[0] == 0
+    assert comments((tmp_path / "out").read_text(encoding="utf-8")) == comments(big)
+
+
+def test_local_cluster(cli, big, tmp_path):
+    assert cli(*PARSE, "big.txt", "--scheduler", "local", "-o", "out")[0] == 0
+    assert (tmp_path / "out").read_text(encoding="utf-8") == big
+
+
 def test_cluster_that_loses_a_worker(cli, big, tmp_path):
     from distributed import Client, LocalCluster
 

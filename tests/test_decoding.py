@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_depparse_plus.nn.batching import buckets
-from spacy_depparse_plus.trees.arrays import depths, offsets
+from spacy_depparse_plus.trees.arrays import depths, is_rooted, offsets
 from spacy_depparse_plus.trees.decoding import best_trees
 
 
@@ -47,6 +47,7 @@ def test_long_sentences_equal_networkx(seed):
 )
 def test_depths_equal_walking(heads):
     assert depths(np.array(heads)).tolist() == [walked_depth(heads, i) for i in range(len(heads))]
+    assert (is_rooted(np.array(heads), len(heads)) == (depths(np.array(heads)) >= 0)).all()
 
 
 @given(st.lists(st.integers(1, 40), min_size=1, max_size=30), st.integers(0, 20))

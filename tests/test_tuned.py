@@ -12,7 +12,9 @@ from hypothesis import strategies as st
 
 from spacy_depparse_plus import to_conllu
 from spacy_depparse_plus.evaluation.official import score_conllu, score_pipeline
-from spacy_depparse_plus.nn.bilstm import INPUT_BOUND, BiLSTM
+from spacy_depparse_plus.nn.biaffine import Biaffine
+from spacy_depparse_plus.nn.bilstm import INPUT_BOUND, BiLSTM, lstm_step
+from spacy_depparse_plus.nn.indexing import take
 from spacy_depparse_plus.nn.int8 import quantized
 
 
@@ -91,3 +93,42 @@ def test_gpu_gives_the_trees_of_the_plain_path():
     )
     plain = to_conllu(pipeline("de", tuned=False)(text))
     assert score_conllu(plain, run_python("-c", code, input=text).stdout)["LAS"]["f1"] > 99
+
+
+class Scaled(torch.nn.Module):
+    traced = ("forward",)
+
+    def __init__(self):
+        super().__init__()
+        self.table, self.norm = torch.nn.Parameter(torch.randn(9, 8)), torch.nn.LayerNorm(8)
+
+    def forward(self, vectors, rows, unused):
+        vectors = self.norm(vectors + take(self.table, rows)).clamp(-1.0, 1.0) / 2.0
+        left, right = torch.nn.functional.leaky_relu(vectors, 0.1).split([3, 5], -1)
+        state, cell = lstm_step(vectors, left.split([2, 1], -1)[0])
+        padded = torch.nn.functional.pad(right.relu(), (0, 1), value=1.0)
+        return torch.cat([state, cell, padded], -1).flatten(1), vectors.flatten(0, 1)
+
+
+@settings(max_examples=10)
+@given(st.integers(0, 999))
+def test_traced_methods_equal_plain_ones_on_any_shape(seed):
+    torch.manual_seed(seed)
+    plain = Scaled().requires_grad_(False)
+    tuned = quantized(plain)
+    for shape in (1, 1), (3, 7):
+        inputs = torch.randn(*shape, 8), torch.randint(9, shape).numpy(), None
+        torch.testing.assert_close(tuned(*inputs), plain(*inputs))
+
+
+def test_int8_biaffine_is_close_and_exact_by_row():
+    torch.manual_seed(0)
+    plain = Biaffine(12, 30).requires_grad_(False)
+    tuned, (left, right) = quantized(plain), torch.randn(2, 50, 12)
+    torch.testing.assert_close(tuned(left, right), plain(left, right), atol=0.1, rtol=0)
+    assert torch.equal(tuned(left, right)[-1:], tuned(left[-1:], right[-1:]))
+
+
+def test_int8_linear_gives_a_row_of_zeros_its_bias():
+    plain = torch.nn.Linear(20, 5).requires_grad_(False)
+    assert torch.equal(quantized(plain)(torch.zeros(1, 20))[0], plain.bias)

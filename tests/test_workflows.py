@@ -39,6 +39,7 @@ def test_finetune_learns_a_new_label_from_partial_trees(project, tmp_path):
     project("finetune", "--vars.own", "my trees.conllu", "--vars.steps", "40")
     nlp = spacy.load(tmp_path / "work/training/own/model-best")
     assert [token.dep_ for token in nlp("Er kocht gern")] == ["agent", "ROOT", "advmod"]
+    assert nlp.get_pipe("biaffine_parser").calibration.keys() == {"heads", "labels"}
 
 
 def test_any_treebank_trains_packages_and_loads(project, tmp_path):

@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+from concurrent.futures import BrokenExecutor
 
 import typer
 
@@ -28,5 +29,7 @@ def main() -> None:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the exit flush fails
         sys.exit(1)
+    except BrokenExecutor:
+        sys.exit("error: a worker process was killed, perhaps for lack of memory.")
     except (ValueError, OSError, ImportError, EOFError) as error:
         sys.exit(f"error: {error}")

@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Any, BinaryIO
 from uuid import uuid4
 
+_WORTH_KEEPING = 10
+
 
 def refuse_to_replace(output: Path | None, inputs: Iterable[str | None]) -> None:
     existing = [Path(file) for file in inputs if file and Path(file).exists()]
@@ -45,13 +47,13 @@ def open_output(
             )
             with zipped as stream:
                 yield stream, folder
-    except ValueError:  # bad input or options, after which there is nothing to resume
-        shutil.rmtree(folder)
-        raise
-    except BaseException:
+    except BaseException as error:
         unfinished.unlink()
-        if not any(folder.iterdir()):
-            folder.rmdir()
+        # After bad input, only a long run's work is worth the folder that it leaves behind.
+        if len(list(folder.iterdir())) < (_WORTH_KEEPING if isinstance(error, ValueError) else 1):
+            shutil.rmtree(folder)
+        else:
+            print(f"The work so far is in {folder}. The same command resumes.", file=sys.stderr)
         raise
     if path.exists():
         unfinished.chmod(path.stat().st_mode)

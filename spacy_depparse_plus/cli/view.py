@@ -11,7 +11,6 @@ from spacy.language import Language
 
 from ..corpus.conllu import Sentence
 from ..corpus.text import InputError
-from ..corpus.to_docs import sentences_to_doc
 from ..evaluation import viewer
 from ..evaluation.drawing import page
 from ..jobs.records import MAX_CHARACTERS, Reader, Record
@@ -70,12 +69,11 @@ def view(
 
 def _figures(records: Iterator[Record], nlp: Language | None, k: int) -> Iterator[str]:
     numbers = count(1)
-    for content, source, line, _ in records:
+    for record in records:
+        content, source, line, _ = record
         given = content if isinstance(content, Sentence) and viewer.has_tree(content) else None
         if nlp:
-            doc = nlp(
-                content if isinstance(content, str) else sentences_to_doc([content], nlp.vocab)
-            )
+            doc = nlp(record.for_pipeline(nlp.vocab))
             yield from viewer.figures(doc, last_parser(nlp, "view"), given, k, numbers)
         elif given:
             yield viewer.figure(given, [False] * len(given.rows), next(numbers))

@@ -8,6 +8,7 @@ import spacy
 import srsly
 import typer
 from spacy.cli._util import parse_config_overrides
+from spacy.util import load_config
 
 from ..evaluation import comparison, figure
 from ..evaluation.official import score_pipeline
@@ -57,7 +58,10 @@ def train(
     base: Annotated[str, typer.Option(help="A trained component's folder to start from.")] = "",
     after: Annotated[Path | None, typer.Option(help="A trained pipeline to add to.")] = None,
 ) -> None:
-    """Run `spacy train` on a corpus folder. Further options override the config."""
+    """Run `spacy train` on a corpus folder. Further options override the config.
+
+    A pipeline of one component, such as a parser, is then calibrated.
+    """
     overrides = parse_config_overrides(context.args)
     if steps:
         overrides["training.max_steps"] = steps
@@ -66,6 +70,8 @@ def train(
     if frozen.lower() not in ("no", "false"):
         overrides["vars.frozen"] = True
     train_pipeline(config, corpus, output, gpu=gpu, overrides=overrides, base=base, after=after)
+    if len(load_config(output / "model-best" / "config.cfg")["nlp"]["pipeline"]) == 1:
+        calibrate(output / "model-best", corpus / "dev.conllu")
 
 
 @app.command()

@@ -9,13 +9,15 @@ import numpy as np
 from spacy.attrs import DEP, HEAD, IDX, IS_PUNCT, IS_SPACE, LOWER, TAG
 from spacy.tokens import Doc, Span
 
-from ..lang.clauses import UNIVERSAL, universal
+from ..lang.clauses import is_universal
 from ..lang.field_spans import nested_fields, runs
 from ..lang.fields import FIELDS, OUTSIDE, nearest_fields
 from .conllu import FIELD_KEY, MISC, Row
 from .layer import FIELD, SPANS, key, stored
 
 _GIVEN = re.compile(rf"(?:^|\|){FIELD_KEY}([^|]*)")
+# The rules go by the verbs, whose tags also tell STTS from other tag sets, such as PUD's.
+_STTS_VERB = re.compile("V[VAM](FIN|IMP|INF|IZU|PP)")
 # TüBa-D/Z's names for the verb complex, and its finer fields.
 _OTHER_NAMES = {"VC": "RK", "VCE": "RK", "MFE": "MF", "PARORD": "KOORD", "UNK": OUTSIDE}
 _NAMES = {name: name for name in FIELDS} | _OTHER_NAMES
@@ -36,9 +38,9 @@ def _tree(doc: Doc) -> tuple[list[int], list[str], list[str]] | None:
     name = {key: doc.vocab.strings[key] for key in set(array[:, 1:3].ravel().tolist())}
     deprels = [name[key] for key in array[:, 1].tolist()]
     tags = [name[key] for key in array[:, 2].tolist()]
-    if not {universal(x) for x in set(deprels)} <= {"ROOT", *UNIVERSAL} or not all(tags):
+    if not is_universal(deprels) or not all(tags):
         return None
-    if any(tag in ("VB", "VBC", "VBN", "DT", "IN") for tag in name.values()):  # as in PUD
+    if any(tag[0] == "V" and not _STTS_VERB.match(tag) for tag in set(tags)):
         return None
     for token in array[:, 3:].any(1).nonzero()[0].tolist():
         tags[token] = tags[token] if tags[token][0] == "$" else "$("

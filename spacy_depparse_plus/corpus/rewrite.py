@@ -9,8 +9,9 @@ from spacy.tokens import Doc
 
 from ..lang.splitting import Part
 from ..trees.arrays import Floats, Ints, repeated
-from .annotate import ATTRS, Keys, Tokens, WordArrays, write_probabilities, write_words
+from .annotate import ATTRS, WordArrays, write_probabilities, write_words
 from .layer import CANDIDATES, PROBABILITIES, WORDS, key, keys_of, stored
+from .tokens import Keys, Tokens
 from .words import WordTable
 
 

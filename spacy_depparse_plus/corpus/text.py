@@ -12,7 +12,7 @@ Source = str | os.PathLike[str]
 # A file without blank lines is streamed in parts of about this many characters.
 _PART = 100_000
 _SENTENCE_END = re.compile(r"[^\W\d]{4}[.!?]\s*$")
-_UNDECODED = re.compile("[\ud800-\udfff]")
+SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class InputError(ValueError):
@@ -43,7 +43,7 @@ def read_lines(source: Source, encoding: str = "utf-8") -> Iterator[str]:
 
 
 def check_decoded(text: str, source: Source, line: int) -> None:
-    if found := _UNDECODED.search(text):
+    if found := SURROGATE.search(text):
         raise InputError(
             source,
             line + text.count("\n", 0, found.start()),

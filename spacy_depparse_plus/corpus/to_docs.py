@@ -1,17 +1,18 @@
 """From CoNLL-U to Docs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 from spacy.attrs import LEMMA as LEMMA_ATTR
 from spacy.attrs import SENT_START
+from spacy.language import Language
 from spacy.parts_of_speech import IDS as POS_IDS
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from ..lang.splitting import Part
 from ..trees.arrays import UNKNOWN
-from .annotate import ATTRS, Tokens, WordArrays, write_words
+from .annotate import ATTRS, WordArrays, write_words
 from .conllu import (
     DEPREL,
     FEATS,
@@ -28,6 +29,7 @@ from .conllu import (
 from .fields import given_field
 from .layer import FIELD, KEEP_ARCS, SOURCE, key, register_extensions
 from .text import Source
+from .tokens import Tokens
 
 
 def read_conllu(
@@ -41,6 +43,11 @@ def read_conllu(
     register_extensions()
     vocab = Vocab() if vocab is None else vocab
     return (sentences_to_doc([sentence], vocab) for sentence in read_sentences(source, encoding))
+
+
+def parsed_docs(nlp: Language, sentences: Iterable[Sentence]) -> Iterator[Doc]:
+    """What a pipeline makes of each sentence's given words."""
+    return nlp.pipe(sentences_to_doc([sentence], nlp.vocab) for sentence in sentences)
 
 
 def sentences_to_doc(

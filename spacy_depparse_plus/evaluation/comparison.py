@@ -8,7 +8,7 @@ import spacy
 from spacy.language import Language
 
 from ..corpus.conllu import DEPREL, HEAD, Sentence, read_sentences
-from ..corpus.to_docs import sentences_to_doc
+from ..corpus.to_docs import parsed_docs, sentences_to_doc
 from ..pipes.loading import load_pipeline
 from ..pipes.stored import bundled_factories
 from . import peers
@@ -86,8 +86,8 @@ def _our_pipelines(corpus: str, training: Path) -> Iterator[tuple[str, Callable[
 def _with_given_words(nlp: Language, sentences: list[Sentence]) -> str:
     """The sentences with the trees of a parser whose tokens are words."""
     bare = [sentence.bare() for sentence in sentences]
-    docs = (sentences_to_doc([Sentence([], s.words())], nlp.vocab) for s in bare)
-    for sentence, doc in zip(bare, nlp.pipe(docs), strict=True):
+    words = (Sentence([], sentence.words()) for sentence in bare)
+    for sentence, doc in zip(bare, parsed_docs(nlp, words), strict=True):
         # spaCy can leave several roots in a given sentence; the scorer takes one.
         root = next(token for token in doc if token.head == token)
         for row, token in zip(sentence.words(), doc, strict=True):

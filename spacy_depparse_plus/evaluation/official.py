@@ -9,7 +9,7 @@ from spacy.util import minibatch
 
 from ..corpus.conllu import Sentence, read_sentences
 from ..corpus.from_docs import to_conllu
-from ..corpus.to_docs import sentences_to_doc
+from ..corpus.to_docs import parsed_docs
 from ..extras import require
 
 METRICS = "Tokens Sentences Words UPOS XPOS UFeats Lemmas UAS LAS CLAS MLAS BLEX".split()
@@ -37,14 +37,14 @@ def score_conllu(gold: str, system: str, names: tuple[str, str] = ("gold", "syst
 def score_pipeline(nlp: Language, treebank: Path) -> dict[str, dict[str, float]]:
     """F1 by metric, from gold words and from raw text in paragraphs of five sentences."""
     sentences = list(read_sentences(treebank))
-    inputs: dict[str, Iterable] = {
-        "gold_words": (sentences_to_doc([sentence.bare()], nlp.vocab) for sentence in sentences),
-        "raw_text": paragraphs_of(sentences),
+    parsed = {
+        "gold_words": parsed_docs(nlp, map(Sentence.bare, sentences)),
+        "raw_text": nlp.pipe(paragraphs_of(sentences)),
     }
     gold = "".join(map(str, sentences))
     return {
-        setting: {k: v["f1"] for k, v in score_conllu(gold, to_conllu(nlp.pipe(texts))).items()}
-        for setting, texts in inputs.items()
+        setting: {k: v["f1"] for k, v in score_conllu(gold, to_conllu(docs)).items()}
+        for setting, docs in parsed.items()
     }
 
 

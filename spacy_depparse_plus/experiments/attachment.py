@@ -13,10 +13,11 @@ from ..evaluation.analysis import prepositional_phrases
 from ..evaluation.outcome import Forest, Outcome, percent
 from ..evaluation.tables import Cell, Table
 from ..lang.prepositions import find_phrases
+from ..training.once import made
 from ..training.readers import create_conllu_reader
 from ..training.triples import write_associations
 from .inputs import base_parser
-from .lab import Lab, made, parsed
+from .lab import Lab, parsed
 
 _MODEL = "components.pp_reattacher.model"
 _WORDS = {"word": 100, "tag": 40}

@@ -8,17 +8,18 @@ import spacy
 from spacy.language import Language
 
 from ..corpus.conllu import XPOS, Sentence, read_sentences
-from ..corpus.to_docs import sentences_to_doc
+from ..corpus.to_docs import parsed_docs, sentences_to_doc
 from ..evaluation.analysis import doubled_arguments, prepositional_phrases
 from ..evaluation.benchmark import Workload, through_pipe
 from ..evaluation.comparison import relative_speed
 from ..evaluation.outcome import Forest, Outcome, paired_bootstrap, percent
 from ..evaluation.tables import Cell, Table
 from ..lang.clauses import universal
+from ..pipes.loading import load_pipeline
 from ..training.prepare import unseen_text
 from ..training.release import calibrate
 from ..training.sources import field_files
-from .lab import Lab, parsed_docs, trees_of
+from .lab import Lab, trees_of
 
 _PARSER = "biaffine_parser"
 _TURKISH = [
@@ -39,10 +40,7 @@ _TIMED_WORDS = 50_000
 
 
 def _pipeline(lang: str, names: list[str], **settings: Any) -> Language:
-    nlp = spacy.blank(lang)
-    for name in names:
-        nlp.add_pipe(name, config=settings)
-    return nlp
+    return load_pipeline(lang, None, ",".join(names), **settings)
 
 
 def _outcome(nlp: Language, gold: list[Sentence]) -> Outcome:

@@ -4,15 +4,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import spacy
-
 from ..corpus.conllu import HEAD, UPOS, Sentence
 from ..corpus.from_docs import doc_sentences
-from ..corpus.to_docs import sentences_to_doc
+from ..corpus.to_docs import parsed_docs
 from ..evaluation.analysis import label_scores
 from ..evaluation.compounds import read_compounds, score_splitter
 from ..evaluation.outcome import Outcome
 from ..evaluation.tables import Table
+from ..pipes.loading import load_pipeline
 from ..training.prepare import unseen_text
 from ..training.sources import compound_list
 from .lab import Lab
@@ -48,9 +47,7 @@ def tagged_german(lab: Lab) -> Path:
     """The German corpus with model-labelled tags, as the thesis had predicted ones."""
 
     def retag(sentences: list[Sentence]) -> str:
-        nlp = spacy.blank("de")
-        nlp.add_pipe("biaffine_parser")
-        docs = nlp.pipe(sentences_to_doc([sentence.bare()], nlp.vocab) for sentence in sentences)
+        docs = parsed_docs(load_pipeline("de", None, None), map(Sentence.bare, sentences))
         for sentence, doc in zip(sentences, docs, strict=True):
             [tagged] = doc_sentences(doc, iter(()))
             for row, found in zip(sentence.words(), tagged.words(), strict=True):

@@ -1,7 +1,7 @@
 """The corpora and training runs of the experiments. Each is made once, and then found again."""
 
 import shutil
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -13,28 +13,14 @@ from spacy.tokens import Doc
 
 from ..corpus.conllu import Sentence, read_sentences
 from ..corpus.from_docs import doc_sentences, to_conllu
-from ..corpus.to_docs import sentences_to_doc
+from ..corpus.to_docs import parsed_docs
 from ..evaluation.outcome import Forest, Outcome
+from ..training.once import made
 from ..training.prepare import prepare
 from ..training.sources import local_data
 from ..training.train import train
 
 Change = Callable[[list[Sentence]], str]
-
-
-def made(path: Path, make: Callable[[Path], Any]) -> Path:
-    """`path`, which `make` builds under another name unless it exists."""
-    if not path.exists():
-        unfinished = path.with_name(f"{path.name}.unfinished")
-        shutil.rmtree(unfinished, ignore_errors=True)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        make(unfinished)
-        unfinished.rename(path)
-    return path
-
-
-def parsed_docs(nlp: Language, sentences: Iterable[Sentence]) -> Iterator[Doc]:
-    return nlp.pipe(sentences_to_doc([sentence], nlp.vocab) for sentence in sentences)
 
 
 def parsed(nlp: Language, sentences: Iterable[Sentence]) -> str:

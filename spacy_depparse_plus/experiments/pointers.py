@@ -15,10 +15,11 @@ from ..evaluation.outcome import Outcome
 from ..evaluation.tables import Table
 from ..extras import require
 from ..lang.spelling import lower, normalise
+from ..training.once import made
 from ..training.prepare import unseen_text
 from ..training.silver import label
 from ..trees.traversal import nonprojective
-from .lab import Lab, made
+from .lab import Lab
 
 _MODEL = "components.stackptr_parser.model"
 _WIDTHS = {"word": 64, "vectors": 64, "pos": 32, "char_cnn": 100}

@@ -11,10 +11,11 @@ from spacy.language import Language
 from ..evaluation.tables import Table
 from ..pipes.candidates import Candidates
 from ..training.jackknife import jackknife
+from ..training.once import made
 from ..training.readers import create_conllu_reader
 from ..trees.arrays import Ints
 from .inputs import base_parser
-from .lab import Lab, made
+from .lab import Lab
 from .labelers import TREEBANKS
 
 _K, _FOLDS = 50, 3

@@ -9,14 +9,17 @@ from gzip import BadGzipFile
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from spacy.tokens import Doc
+from spacy.vocab import Vocab
+
 from ..corpus.conllu import Sentence, read_sentences
-from ..corpus.text import InputError, check_decoded, read_lines, read_paragraphs
+from ..corpus.text import SURROGATE, InputError, check_decoded, read_lines, read_paragraphs
+from ..corpus.to_docs import sentences_to_doc
 from ..pipes.text import MAX_WORDS
 
 # spaCy's own limit guards the memory of its parser. Ours takes about 100 bytes a character.
 MAX_CHARACTERS = 20_000_000
 _FIRST_ROW = re.compile(r"^1(\t[^\t\n]+){9}$", re.MULTILINE)
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Format(str, Enum):
@@ -39,6 +42,11 @@ class Record(NamedTuple):
     source: str
     line: int
     fields: dict[str, Any] | None = None
+
+    def for_pipeline(self, vocab: Vocab, *, keep_arcs: bool = False) -> str | Doc:
+        if isinstance(self.content, str):
+            return self.content
+        return sentences_to_doc([self.content], vocab, keep_arcs=keep_arcs)
 
 
 def format_of(file: str) -> Format | None:
@@ -135,6 +143,6 @@ class Reader(NamedTuple):
             cause = f"it has no string {self.text_field!r}. See --text-field; it has "
             cause += str(list(fields)[:20])
             raise InputError(file, number, cause)
-        if "\\ud" in line.lower() and _SURROGATE.search(json.dumps(fields, ensure_ascii=False)):
+        if "\\ud" in line.lower() and SURROGATE.search(json.dumps(fields, ensure_ascii=False)):
             raise InputError(file, number, "it has half of a surrogate pair, which is no character")
         return Record(fields.pop(self.text_field), file, number, fields)

@@ -13,6 +13,7 @@ import srsly
 import torch
 from spacy.util import get_package_path, is_package
 
+from ..corpus.conllu import Sentence
 from ..extras import require
 from .records import Record
 from .worker import Result, Settings, parse_chunk
@@ -48,18 +49,17 @@ def workers(processes: int, scheduler: str | None) -> Iterator[tuple[Executor, i
             yield _InThisProcess(), 0
 
 
+def _characters(content: str | Sentence) -> int:
+    return len(content) if isinstance(content, str) else _CHARACTERS_PER_ROW * len(content.rows)
+
+
 def _chunks(records: Iterable[Record], failure: list[Exception]) -> Iterator[list[Record]]:
     """Ends at a failure in place of raising it, so that what was read is still parsed."""
     chunk, size = [], 0
     try:
         for record in records:
             chunk.append(record)
-            content = record.content
-            size += 1 + (
-                len(content)
-                if isinstance(content, str)
-                else _CHARACTERS_PER_ROW * len(content.rows)
-            )
+            size += 1 + _characters(record.content)
             if size >= CHUNK_CHARACTERS:
                 yield chunk
                 chunk, size = [], 0
@@ -72,15 +72,10 @@ def _chunks(records: Iterable[Record], failure: list[Exception]) -> Iterator[lis
 def _fingerprint(settings: Settings) -> bytes:
     """Changes with all that a result depends on, besides its records."""
     files = []
-    if settings.model:
-        folder = (
-            get_package_path(settings.model) if is_package(settings.model) else Path(settings.model)
-        )
-        files = [
-            (x.name, x.stat().st_size, x.stat().st_mtime_ns)
-            for x in sorted(folder.rglob("*"))
-            if x.is_file()
-        ]
+    if model := settings.model:
+        folder = get_package_path(model) if is_package(model) else Path(model)
+        paths = filter(Path.is_file, sorted(folder.rglob("*")))
+        files = [(x.name, x.stat().st_size, x.stat().st_mtime_ns) for x in paths]
     return repr((settings, version("spacy-depparse-plus"), files)).encode()
 
 

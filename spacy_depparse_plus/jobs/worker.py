@@ -14,7 +14,6 @@ from spacy.tokens import Doc, DocBin
 from ..corpus.conllu import Sentence
 from ..corpus.from_docs import doc_sentences
 from ..corpus.lists import ranked
-from ..corpus.to_docs import sentences_to_doc
 from ..pipes.loading import load_pipeline
 from ..pipes.parser import last_parser
 from .records import MAX_CHARACTERS, Record
@@ -79,12 +78,7 @@ def parse_chunk(settings: Settings, records: list[Record]) -> Result:
     nlp, faults = pipeline(settings), []
 
     def parsed(some: list[Record]) -> list[tuple[Record, Doc]]:
-        inputs = (
-            x
-            if isinstance(x, str)
-            else sentences_to_doc([x], nlp.vocab, keep_arcs=settings.keep_arcs)
-            for x, *_ in some
-        )
+        inputs = (x.for_pipeline(nlp.vocab, keep_arcs=settings.keep_arcs) for x in some)
         return list(zip(some, nlp.pipe(inputs), strict=True))
 
     try:

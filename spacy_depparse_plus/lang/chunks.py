@@ -7,11 +7,8 @@ from spacy.symbols import NOUN, PRON, PROPN
 from spacy.tokens import Doc, Span, Token
 from spacy.util import get_lang_class
 
-UD_RELATIONS = frozenset(
-    "acl advcl advmod amod appos aux case cc ccomp clf compound conj cop csubj dep det discourse "
-    "dislocated expl fixed flat goeswith iobj list mark nmod nsubj nummod obj obl orphan "
-    "parataxis punct reparandum ROOT vocative xcomp".split()
-)
+from .clauses import is_universal, universal
+
 _BEFORE = frozenset({"det", "amod", "nummod", "compound", "nmod", "clf", "flat"})
 _AFTER = frozenset({"flat", "goeswith"})
 _NEVER_HEADS = frozenset({"det", "expl", "fixed", "case", "mark"})
@@ -23,9 +20,9 @@ def noun_chunks(doclike: Doc | Span) -> Iterator[tuple[int, int, int]]:
     if not doc.has_annotation("DEP"):
         raise ValueError("Noun chunks need a tree. Run a parser, such as biaffine_parser, first.")
     strings = doc.vocab.strings
-    relations = {strings[key].partition(":")[0] for key in set(doc.to_array(DEP).tolist()) if key}
+    relations = {strings[key] for key in set(doc.to_array(DEP).tolist()) if key}
     stock = get_lang_class(doc.vocab.lang or "xx").Defaults.syntax_iterators.get("noun_chunks")
-    if stock and not relations <= UD_RELATIONS:  # the tree is another parser's
+    if stock and not is_universal(relations):  # the tree is another parser's
         yield from stock(doclike)
         return
     chunks: list[tuple[int, int]] = []
@@ -33,7 +30,7 @@ def noun_chunks(doclike: Doc | Span) -> Iterator[tuple[int, int, int]]:
         taken = chunks[-1][1] if chunks else 0
         if token.i < taken or token.pos not in (NOUN, PROPN, PRON):
             continue
-        if _relation(token) not in _NEVER_HEADS:
+        if universal(token.dep_) not in _NEVER_HEADS:
             start = _edge(token, -1, _BEFORE)
             while chunks and chunks[-1][1] > start:
                 start = min(start, chunks.pop()[0])
@@ -52,11 +49,7 @@ def _edge(head: Token, step: int, relations: frozenset[str]) -> int:
         if child.head != head:
             break
         if not token.is_space and token.dep_ != "punct":
-            if _relation(child) not in relations:
+            if universal(child.dep_) not in relations:
                 break
             edge = i
     return edge
-
-
-def _relation(token: Token) -> str:
-    return token.dep_.partition(":")[0]

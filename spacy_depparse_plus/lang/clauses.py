@@ -1,6 +1,6 @@
 """UD's labels, and the clauses of a German tree with STTS tags. A root is its own head."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 NO_CLAUSE = -1
 AUXILIARIES = ("aux", "cop")
@@ -13,6 +13,11 @@ UNIVERSAL = frozenset(
 
 def universal(deprel: str) -> str:
     return deprel.partition(":")[0]
+
+
+def is_universal(labels: Iterable[str]) -> bool:
+    """Whether the labels of a Doc's tokens are all of UD."""
+    return all(x == "ROOT" or universal(x) in UNIVERSAL for x in set(labels))
 
 
 def clause_heads(heads: Sequence[int], deprels: Sequence[str], tags: Sequence[str]) -> list[int]:

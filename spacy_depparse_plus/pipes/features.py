@@ -7,8 +7,8 @@ import numpy as np
 from spacy.vocab import Vocab
 from thinc.api import to_numpy
 
-from ..corpus.annotate import Tokens
 from ..corpus.layer import FIELD, stored
+from ..corpus.tokens import Tokens
 from ..corpus.words import WordTable
 from ..lang.compounds import compound_parts
 from ..lang.fields import FIELDS, OUTSIDE

@@ -6,9 +6,9 @@ from numbers import Integral
 import numpy as np
 from spacy.tokens import Doc
 
-from ..corpus.annotate import Tokens
 from ..corpus.conllu import HEAD, Sentence
 from ..corpus.layer import FIXED_HEAD, KEEP_ARCS, SOURCE, keys_of, stored
+from ..corpus.tokens import Tokens
 from ..lang.spelling import normalise
 from ..trees.arrays import UNKNOWN, Ints, depths, offsets
 from ..trees.constraints import Constraints

@@ -10,8 +10,8 @@ from thinc.api import Model
 
 from ..architectures.context import ContextInput
 from ..architectures.model import Job
-from ..corpus.annotate import Tokens
 from ..corpus.layer import FIELD
+from ..corpus.tokens import Tokens
 from ..nn.features import FeatureInput
 from ..nn.network import Network, Words
 from .cache import Cache, Lock

@@ -4,7 +4,7 @@ import numpy as np
 from spacy.parts_of_speech import IDS as POS_IDS
 from spacy.vocab import Vocab
 
-from ..corpus.annotate import Keys
+from ..corpus.tokens import Keys
 from ..nn.parser import Analysis
 from ..nn.spec import Inventory
 

@@ -11,8 +11,9 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 
-from ..corpus.annotate import Tokens, WordArrays, write_words
+from ..corpus.annotate import WordArrays, write_words
 from ..corpus.lists import Tree
+from ..corpus.tokens import Tokens
 from ..corpus.words import WordTable, read_words
 from ..lang.chunks import noun_chunks
 from ..nn.graph import Search

@@ -13,8 +13,8 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ..corpus.annotate import Tokens
 from ..corpus.rewrite import stored_probabilities, write_candidates, write_tree
+from ..corpus.tokens import Tokens
 from ..corpus.words import WordTable
 from ..lang.clauses import clause_heads
 from ..lang.prepositions import NOUNS, VERBS, field_candidates, find_phrases, label_under

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from ..corpus.annotate import Tokens
 from ..corpus.layer import WORDS, stored
+from ..corpus.tokens import Tokens
 from ..corpus.words import canonical
 from ..lang.splitting import HYPHENS, KEEP, Part
 from ..nn.segmenter import Segmenter

@@ -8,7 +8,7 @@ import numpy as np
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ..corpus.annotate import Tokens
+from ..corpus.tokens import Tokens
 from ..corpus.words import WordTable, read_words
 from ..nn.losses import IGNORE
 from ..nn.spec import Inventory

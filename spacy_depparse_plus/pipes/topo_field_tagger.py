@@ -10,8 +10,8 @@ import numpy as np
 import torch
 from spacy.tokens import Doc
 
-from ..corpus.annotate import Tokens
 from ..corpus.fields import reference_fields, write_fields
+from ..corpus.tokens import Tokens
 from ..lang.fields import FIELDS
 from ..nn.field_tagger import FieldNetwork
 from ..nn.network import Words

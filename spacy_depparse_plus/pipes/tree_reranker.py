@@ -10,9 +10,9 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ..corpus.annotate import Tokens
 from ..corpus.lists import stored_lists
 from ..corpus.rewrite import stored_probabilities, write_tree
+from ..corpus.tokens import Tokens
 from ..corpus.words import WordTable
 from ..nn.losses import IGNORE
 from ..nn.network import Words

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..corpus.annotate import Tokens
 from ..corpus.layer import has_given_words
+from ..corpus.tokens import Tokens
 from ..lang.splitting import Part
 from ..trees.arrays import Bools, Ints, changes, offsets
 from .lexicon import BREAKS, HAS_PIECES, LENGTH, Lexicon

@@ -11,7 +11,7 @@ from spacy.util import minibatch
 
 from ..corpus.conllu import Sentence, read_sentences
 from ..corpus.lists import Tree, with_list
-from ..corpus.to_docs import sentences_to_doc
+from ..corpus.to_docs import parsed_docs
 from ..pipes.parser import last_parser
 from .prepare import write_treebank
 from .train import train
@@ -48,8 +48,6 @@ def jackknife(
 
 
 def _lists(nlp: Language, sentences: list[Sentence], k: int) -> list[list[Tree]]:
-    docs = nlp.pipe(
-        sentences_to_doc([sentence.bare(tags=True)], nlp.vocab) for sentence in sentences
-    )
+    docs = parsed_docs(nlp, (sentence.bare(tags=True) for sentence in sentences))
     parser = last_parser(nlp, "Jackknifing")
     return [trees for batch in minibatch(docs, 100) for trees in parser.kbest_of_docs(batch, k)]

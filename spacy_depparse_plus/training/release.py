@@ -2,6 +2,7 @@
 
 import shutil
 from importlib.metadata import version
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,6 +12,7 @@ from spacy.cli.package import package as spacy_package
 from spacy.language import Language
 
 from ..evaluation.official import score_pipeline
+from ..evaluation.tables import Table
 from ..extras import require
 from ..nn.storage import dump_network, load_network
 from ..pipes.base import NetworkPipe
@@ -21,6 +23,8 @@ from .readers import create_conllu_reader
 
 _DISTRIBUTION = "spacy-depparse-plus"
 _BUNDLED_LICENSE = "CC BY-SA 4.0"
+# Plenty for a few numbers, each of whose values costs a parse.
+_CALIBRATION_PARAGRAPHS = 400
 _CARD_METRICS = "LAS UAS UPOS XPOS UFeats Words Sentences".split()
 
 
@@ -62,7 +66,8 @@ def calibrate(nlp: Language, dev: Path) -> None:
     """Each component sees the dev set as the ones before it leave it."""
     first = nlp.pipeline[0][1]
     tags = isinstance(first, NetworkPipe) and bool(TAGS.keys() & first.network.sizes.features)
-    examples = list(create_conllu_reader(dev, gold_words=True, gold_tags=tags)(nlp))
+    read = create_conllu_reader(dev, gold_words=True, gold_tags=tags)
+    examples = list(islice(read(nlp), _CALIBRATION_PARAGRAPHS))
     for _, component in nlp.pipeline:
         if isinstance(component, NetworkPipe):
             component.calibrate(examples)
@@ -113,7 +118,5 @@ def _source_list(description: dict) -> str:
 
 
 def _score_table(scores: dict[str, dict[str, float]]) -> str:
-    rows = [["input", *_CARD_METRICS], ["---"] * (len(_CARD_METRICS) + 1)]
-    for setting, values in scores.items():
-        rows.append([setting.replace("_", " "), *(f"{values[m]:.2f}" for m in _CARD_METRICS)])
-    return "".join(f"| {' | '.join(row)} |\n" for row in rows)
+    rows = [[x.replace("_", " "), *(own[m] for m in _CARD_METRICS)] for x, own in scores.items()]
+    return Table("scores", ["input", *_CARD_METRICS], rows).markdown()  # type: ignore[arg-type]

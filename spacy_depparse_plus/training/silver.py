@@ -2,6 +2,7 @@
 
 import gzip
 import hashlib
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -13,10 +14,11 @@ from tqdm import tqdm
 
 from ..corpus.conllu import FORM, ID, Row, Sentence
 from ..corpus.from_docs import doc_sentences
-from ..corpus.to_docs import sentences_to_doc
+from ..corpus.to_docs import parsed_docs
 from ..lang.turkish import is_plain_verb, verb_stems
 from ..pipes.segmentation import MAX_RUN
 from ..pipes.stored import WEIGHTS
+from .once import made
 
 SHARD_LINES = 2000
 # A line with more tokens is a paragraph, whose sentences the teacher finds.
@@ -35,26 +37,24 @@ def label(teacher: Path, lines: list[str], folder: Path, *, words: int, skip: in
     shards, done = {}, 0
     for number, shard in enumerate(minibatch(lines, SHARD_LINES)):
         digest = hashlib.sha256(weights.digest() + "\n".join(shard).encode()).hexdigest()
-        shards[folder / f"{number:05}-{digest[:12]}.conllu.gz"] = (
-            shard,
-            skip <= done and (not words or done < skip + words),
-        )
+        is_wanted = skip <= done and (not words or done < skip + words)
+        shards[folder / f"{number:05}-{digest[:12]}.conllu.gz"] = shard, is_wanted
         done += sum(len(line.split()) for line in shard)
     if foreign := set(folder.glob("*.conllu.gz")) - set(shards):
         raise ValueError(
             f"{folder} holds {len(foreign)} shards from another teacher or text. Move them away."
         )
-    folder.mkdir(parents=True, exist_ok=True)
     missing = [path for path, (_, wanted) in shards.items() if wanted and not path.exists()]
     stems = verb_stems(lines) if nlp.lang == "tr" else set()
     for path in tqdm(missing, unit="shard", disable=None):
-        docs = nlp.pipe(_line_doc(nlp, line) for line in shards[path][0])
-        ids = count(1)
-        sentences = [sentence for doc in docs for sentence in doc_sentences(doc, ids)]
-        text = "".join(map(str, ["# Model-labelled.\n", *_with_whole_verbs(nlp, sentences, stems)]))
-        unfinished = folder / f"{path.name.partition('.')[0]}.unfinished"
-        unfinished.write_bytes(gzip.compress(text.encode(), 3))
-        unfinished.replace(path)
+        made(path, partial(_write_shard, nlp, shards[path][0], stems))
+
+
+def _write_shard(nlp: Language, lines: list[str], stems: set[str], path: Path) -> None:
+    docs, ids = nlp.pipe(_line_doc(nlp, line) for line in lines), count(1)
+    sentences = [sentence for doc in docs for sentence in doc_sentences(doc, ids)]
+    text = "".join(map(str, ["# Model-labelled.\n", *_with_whole_verbs(nlp, sentences, stems)]))
+    path.write_bytes(gzip.compress(text.encode(), 3))
 
 
 def _line_doc(nlp: Language, line: str) -> Doc:
@@ -82,8 +82,8 @@ def _with_whole_verbs(nlp: Language, sentences: list[Sentence], stems: set[str])
             rows += [[str(n), *word[ID + 1 :]] for n, word in enumerate(words, number)]
             number += len(words)
         if len(rows) < len(sentence.rows):
-            again[i] = sentences_to_doc([sentence._replace(rows=rows)], nlp.vocab)
-    parsed = dict(zip(again, nlp.pipe(again.values()), strict=True))
+            again[i] = sentence._replace(rows=rows)
+    parsed = dict(zip(again, parsed_docs(nlp, again.values()), strict=True))
     return [
         next(doc_sentences(parsed[i], count())) if i in parsed else sentence
         for i, sentence in enumerate(sentences)

@@ -1,12 +1,13 @@
 """Public data: from the folder that DEPPARSE_DATA names, or else from its git repository."""
 
 import os
-import shutil
 import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
 from spacy.util import get_lang_class
+
+from .once import made
 
 UD_RELEASE = "r2.17"
 SPLITS = ("train", "dev", "test")
@@ -84,10 +85,8 @@ def compound_list(downloads: Path) -> Path:
 
 def field_files(downloads: Path) -> dict[str, Path]:
     """Katrin Ortmann's gold fields, by genre."""
-    data, source = (
-        local_data(),
-        ("rubcompling/classig-data", "89f6e2e361342e276aa86e61591dcb38fdc5c810"),
-    )
+    data = local_data()
+    source = "rubcompling/classig-data", "89f6e2e361342e276aa86e61591dcb38fdc5c810"
     folder = data / "fields" if data else fetch(*source, downloads) / "gold" / "Modern"
     genres = "wikipedia", "novelette", "opensubtitles", "sermononline"
     return {genre: folder / f"{genre}.conllup" for genre in genres}
@@ -95,20 +94,17 @@ def field_files(downloads: Path) -> dict[str, Path]:
 
 def fetch(repository: str, revision: str, downloads: Path) -> Path:
     """Check out one revision of a repository on GitHub, once."""
-    folder = downloads / f"{repository.replace('/', '-')}-{revision[:12]}"
-    if not folder.is_dir():
-        unfinished = folder.with_name(f"{folder.name}.unfinished")
-        shutil.rmtree(unfinished, ignore_errors=True)
-        unfinished.mkdir(parents=True)
-        git = ["git", "-C", str(unfinished), "-c", "fetch.fsckObjects=true"]
-        url = f"{_HOST}/{repository}"
+    url, environment = f"{_HOST}/{repository}", {**os.environ, "GIT_TERMINAL_PROMPT": "0"}
+
+    def check_out(folder: Path) -> None:
+        folder.mkdir()
+        git = ["git", "-C", str(folder), "-c", "fetch.fsckObjects=true"]
         for step in ["init"], ["fetch", "--depth=1", url, revision], ["checkout", "FETCH_HEAD"]:
-            environment = {**os.environ, "GIT_TERMINAL_PROMPT": "0"}
             result = subprocess.run([*git, *step], capture_output=True, text=True, env=environment)
             if result.returncode:
                 raise ValueError(
                     f"Could not fetch {url} at {revision}: {result.stderr.strip()}\n"
                     "To use files that you have, set DEPPARSE_DATA (see docs/training.md)."
                 )
-        unfinished.rename(folder)
-    return folder
+
+    return made(downloads / f"{repository.replace('/', '-')}-{revision[:12]}", check_out)

@@ -1,6 +1,5 @@
 """`spacy train`, with the settings that follow from a prepared corpus."""
 
-import gc
 from math import ceil
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -44,13 +43,10 @@ def train(
     )
     settings |= overrides
     # spaCy keeps only weights that it has scored, so the last step must be one that it scores.
-    if scorings := ceil(
-        steps / settings.get("training.eval_frequency", loaded["training"]["eval_frequency"])
-    ):
+    frequency = settings.get("training.eval_frequency", loaded["training"]["eval_frequency"])
+    if scorings := ceil(steps / frequency):
         settings["training.eval_frequency"] = ceil(steps / scorings)
         settings["training.max_steps"] = ceil(steps / scorings) * scorings
-    # Making Docs sets off full collections, which would walk all of torch's objects each time.
-    gc.freeze()
     with TemporaryDirectory() as folder:
         loaded.to_disk(path := Path(folder) / config.name, interpolate=False)
         spacy_train(path, output, use_gpu=gpu, overrides=settings)
@@ -58,10 +54,8 @@ def train(
 
 def _put_first(config: Config, pipeline: Path) -> list[str]:
     """Returns the names of the pipeline's components."""
-    own, names = (
-        config["nlp"]["pipeline"][-1],
-        load_config(pipeline / "config.cfg")["nlp"]["pipeline"],
-    )
+    own = config["nlp"]["pipeline"][-1]
+    names = load_config(pipeline / "config.cfg")["nlp"]["pipeline"]
     sourced = {name: {"source": str(pipeline)} for name in names}
     config["components"] = {**sourced, own: config["components"][own]}
     config["nlp"]["pipeline"], config["training"]["frozen_components"] = [*names, own], names
