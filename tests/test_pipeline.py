@@ -2,7 +2,6 @@
 
 import json
 import os
-import os
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 

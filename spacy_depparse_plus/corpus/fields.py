@@ -13,7 +13,7 @@ from ..lang.clauses import is_universal
 from ..lang.field_spans import nested_fields, runs
 from ..lang.fields import FIELDS, OUTSIDE, nearest_fields
 from .conllu import FIELD_KEY, MISC, Row
-from .layer import FIELD, SPANS, key, stored
+from .layer import FIELD, SPANS, key, stored_at
 
 _GIVEN = re.compile(rf"(?:^|\|){FIELD_KEY}([^|]*)")
 # The rules go by the verbs, whose tags also tell STTS from other tag sets, such as PUD's.
@@ -51,7 +51,7 @@ def reference_fields(doc: Doc) -> list[str | None]:
     """Each token's field: as given, or failing that by rule from the tree, which makes it
     model-labelled. None where there is neither.
     """
-    given = [stored(doc, FIELD, offset) for offset in doc.to_array(IDX).tolist()]
+    given = stored_at(doc, FIELD, doc.to_array(IDX).tolist())
     if any(given) or not len(doc) or (tree := _tree(doc)) is None:
         return given
     lowered = [doc.vocab.strings[key] for key in doc.to_array(LOWER).tolist()]

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import count, pairwise
+from itertools import count, pairwise, repeat
 
 from spacy.attrs import IDX, LEMMA, LENGTH
 from spacy.tokens import Doc
 
 from . import conllu
 from .conllu import Row, Sentence, with_field
-from .layer import FIELD, KEEP_ARCS, SOURCE, SPANS, has_given_words, stored
-from .words import WordTable, canonical, head_number, read_words, ud_feats
+from .layer import FIELD, KEEP_ARCS, SOURCE, SPANS, has_given_words, stored, stored_at
+from .words import WordTable, canonical, read_words, ud_feats
 
 _ESCAPES = {" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n"}
 
@@ -33,16 +33,19 @@ def doc_sentences(doc: Doc, ids: Iterator[int | str]) -> Iterator[Sentence]:
     if SPANS not in doc.spans:
         yield from sentences
         return
-    fields = (stored(doc, FIELD, doc[token].idx) for token in table.token)
+    fields = iter(stored_at(doc, FIELD, doc.to_array(IDX)[list(table.token)].tolist()))
     for sentence in sentences:
         rows = [with_field(x, next(fields)) if x[conllu.ID].isdigit() else x for x in sentence.rows]
         yield sentence._replace(rows=rows)
 
 
 def _sentences(doc: Doc, table: WordTable, ids: Iterator[int | str]) -> Iterator[Sentence]:
-    array = doc.to_array([IDX, LENGTH, LEMMA])[list(table.token)]  # type: ignore[list-item]
+    array = doc.to_array([IDX, LENGTH, LEMMA]).take(list(table.token), 0)  # type: ignore[list-item]
     offsets, lengths, lemma_keys = array.T.tolist()
-    lemmas = [canonical(doc.vocab.strings[key]) if key else "" for key in lemma_keys]
+    lemmas = [
+        canonical(doc.vocab.strings[key]) if key and _is_whole_token(table, word) else ""
+        for word, key in enumerate(lemma_keys)
+    ]
     if has_given_words(doc):
         sources = {i: stored(doc, SOURCE, offsets[i]) for i in table.bounds[:-1]}
         bounds = [*(i for i, source in sources.items() if source), len(offsets)]
@@ -71,35 +74,32 @@ def _sentences(doc: Doc, table: WordTable, ids: Iterator[int | str]) -> Iterator
         yield Sentence([*opening, f"# sent_id = {next(ids)}", f"# text = {line}"], rows)
 
 
-def _annotation(table: WordTable, word: int, start: int) -> list[str]:
-    """The columns from UPOS to DEPREL."""
-    head = head_number(table.head[word], word, start)
-    return [
-        table.upos[word] or "_",
-        table.xpos[word] or "_",
-        table.feats[word] or "_",
-        "_" if head is None else str(head),
-        table.deprel[word] or "_",
-    ]
+def _annotation(table: WordTable, start: int, end: int) -> list[list[str]]:
+    """A sentence's columns from UPOS to DEPREL."""
+    heads = ["_" if head is None else str(head) for head in table.head_numbers(start, end)]
+    columns = table.upos, table.xpos, table.feats, table.deprel
+    *tags, deprels = ([x or "_" for x in column[start:end]] for column in columns)
+    return [*tags, heads, deprels]
 
 
 def _new_rows(
     table: WordTable, lemmas: list[str], gaps: list[str], start: int, end: int
 ) -> tuple[list[Row], str]:
-    rows, line = [], []
-    for first, stop in table.surface_spans(start, end):
-        gap, surface = gaps[stop - 1], table.surface[first]
-        line.append(f"{surface} " if gap else surface)
-        misc = "_" if gap == " " else f"SpacesAfter={_escaped(gap)}" if gap else "SpaceAfter=No"
-        if stop > first + 1:
-            rows.append([f"{first - start + 1}-{stop - start}", surface, *"_______", misc])
-            misc = "_"
-        for word in range(first, stop):
-            lemma = lemmas[word] and _is_whole_token(table, word) and lemmas[word]
-            columns = _annotation(table, word, start)
-            rows.append(
-                [str(word - start + 1), table.form[word], lemma or "_", *columns, "_", misc]
-            )
+    """A sentence's rows and its text."""
+    surfaces, gaps = table.surface[start:end], gaps[start:end]
+    ids, lemmas = map(str, range(1, end - start + 1)), [x or "_" for x in lemmas[start:end]]
+    columns = ids, table.form[start:end], lemmas, *_annotation(table, start, end)
+    rows = list(map(list, zip(*columns, repeat("_"), map(_misc, gaps), strict=False)))
+    if "" in surfaces:
+        words, rows = rows, []
+        for first, stop in table.surface_spans(start, end):
+            own = words[first - start : stop - start]
+            if stop > first + 1:
+                span = f"{own[0][conllu.ID]}-{own[-1][conllu.ID]}"
+                rows.append([span, table.surface[first], *"_______", own[-1][conllu.MISC]])
+                own = [[*row[: conllu.MISC], "_"] for row in own]
+            rows += own
+    line = [f"{text} " if gap else text for text, gap in zip(surfaces, gaps, strict=True)]
     return rows, "".join(line).rstrip()
 
 
@@ -108,9 +108,11 @@ def _updated(
 ) -> Sentence:
     """The sentence as it was read, with the values that the Doc now holds."""
     sentence = Sentence(source.comments, [list(row) for row in source.rows])
-    for word, row in enumerate(sentence.words(), start):
-        values = dict(enumerate(_annotation(table, word, start), conllu.UPOS))
-        if lemmas[word] not in ("", canonical(row[conllu.LEMMA])) and _is_whole_token(table, word):
+    rows = sentence.words()
+    columns = _annotation(table, start, start + len(rows))
+    for word, (row, *found) in enumerate(zip(rows, *columns, strict=True), start):
+        values = dict(enumerate(found, conllu.UPOS))
+        if lemmas[word] not in ("", canonical(row[conllu.LEMMA])):
             row[conllu.LEMMA] = lemmas[word]
         if table.feats[word] == ud_feats(row[conllu.FEATS]):
             del values[conllu.FEATS]
@@ -128,5 +130,9 @@ def _is_whole_token(table: WordTable, word: int) -> bool:
 
 
 @lru_cache(256)
+def _misc(gap: str) -> str:
+    return "_" if gap == " " else f"SpacesAfter={_escaped(gap)}" if gap else "SpaceAfter=No"
+
+
 def _escaped(gap: str) -> str:
     return "".join(_ESCAPES.get(char) or f"\\u{ord(char):04X}" for char in gap)

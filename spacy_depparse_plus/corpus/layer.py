@@ -5,6 +5,8 @@ through serialisation, `Span.as_doc` and `Doc.from_docs`. Values are plain JSON.
 """
 
 from bisect import bisect_right
+from collections.abc import Iterable
+from itertools import repeat
 from typing import Any, TypedDict
 
 from spacy.tokens import Doc, Token
@@ -45,6 +47,12 @@ def key(store: str, offset: int) -> Any:
 def stored(doc: Doc, store: str, offset: int) -> Any:
     """What is stored for the token at a character offset, or None."""
     return doc.user_data.get(key(store, offset))
+
+
+def stored_at(doc: Doc, store: str, offsets: Iterable[int]) -> list[Any]:
+    """As `stored`, and faster for many tokens."""
+    keys: Any = zip(repeat("._."), repeat(store), offsets, repeat(None))
+    return list(map(doc.user_data.get, keys))
 
 
 def keys_of(doc: Doc, *stores: str) -> list[Any]:

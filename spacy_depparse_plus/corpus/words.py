@@ -2,9 +2,9 @@
 
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import accumulate, pairwise, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,8 +13,11 @@ from spacy.tokens import Doc, Span, Token
 
 from ..lang.spelling import extent, normalise
 from ..trees.arrays import UNKNOWN, Ints, offsets
-from .layer import WORDS, StoredWord, has_given_words, stored
+from .layer import WORDS, StoredWord, has_given_words, stored_at
 
+# A WordTable's columns up to deprel, the head's token, and the head's place among its words.
+_Row = tuple[Any, ...]
+# As that place, it stands for the word that has the token's arc.
 _TOP = -1
 
 
@@ -51,6 +54,13 @@ class WordTable(NamedTuple):
         """Where the words of each CoNLL-U token start and end, within a run of words."""
         return pairwise([*(word for word in range(start, end) if self.surface[word]), end])
 
+    def head_numbers(self, start: int, end: int) -> list[int | None]:
+        """The heads of a sentence's words, as CoNLL-U counts them."""
+        return [
+            None if head == UNKNOWN else 0 if head == word else head - start + 1
+            for word, head in enumerate(self.head[start:end], start)
+        ]
+
     def char_bounds(self) -> Ints:
         """Where each word's surface starts and ends, in normalised characters."""
         return offsets(np.array([extent(normalise(text)) for text in self.surface], np.int64))
@@ -70,76 +80,82 @@ def ud_feats(morph: str) -> str:
 
 
 def read_words(doclike: Doc | Span) -> WordTable:
-    """The words of a Doc, or of a span with its tokens counted from 0."""
-    doc, name = doclike.doc, doclike.vocab.strings.__getitem__
+    """The words of a Doc, or of a span with its tokens counted from 0.
+
+    Most tokens are one word, so it works by column, and by token only for the others.
+    """
+    doc = doclike.doc
+    name: Callable[[int], Any] = doclike.vocab.strings.__getitem__
     array = doclike.to_array([ORTH, POS, TAG, MORPH, DEP, IDX, HEAD, SENT_START])  # type: ignore[list-item, union-attr]
-    orths, *keys, chars = array[:, :6].T.tolist()
-    arcs, starts = array[:, 6:].view(np.int64).T.tolist()
-    names = {key: name(key) for key in set().union(*keys)}
-    given = has_given_words(doc)
-    end = doclike[-1].idx + len(doclike[-1]) if chars else 0
-    rows: list[tuple[Any, ...]] = []  # the columns up to deprel, the head token, the place in it
-    first: list[int] = []
-    top: dict[int, int] = {}
-    for i, (orth, pos, tag, morph, dep, char) in enumerate(zip(orths, *keys, chars, strict=True)):
-        first.append(len(rows))
-        text = name(orth)
-        if not (given or text.isalnum() or normalise(text)):
-            continue
-        text, top[i] = canonical(text) or "_", len(rows)
-        head = i + arcs[i] if dep and 0 <= i + arcs[i] < len(arcs) else UNKNOWN
-        tags = names[pos], names[tag], ud_feats(names[morph])
-        deprel = "root" if names[dep] == "ROOT" else names[dep]
-        words: list[StoredWord] | None = stored(doc, WORDS, char)
+    orths, pos, tag, morph, dep, chars = array[:, :6].T.tolist()
+    count, given = len(orths), has_given_words(doc)
+    above = array[:, 6].view(np.int64) + np.arange(count)
+    heads = np.where((array[:, 4] > 0) & (above >= 0) & (above < count), above, UNKNOWN).tolist()
+    forms = [x if x.isascii() and x.isalnum() else _form(x, given) for x in map(name, orths)]
+    tags = _named(pos, name), _named(tag, name), _named(morph, lambda key: ud_feats(name(key)))
+    deprels = _named(dep, lambda key: "root" if name(key) == "ROOT" else name(key))
+    rows: list[_Row] = list(zip(range(count), forms, forms, *tags, deprels, heads, repeat(_TOP)))
+
+    # By token, how many words it has, and which of them has its arc.
+    sizes, tops, parts, done = [1] * count, [0] * count, [], 0
+    end = doclike[-1].idx + len(doclike[-1]) if count else 0
+    for i, (form, words) in enumerate(zip(forms, stored_at(doc, WORDS, chars), strict=True)):
         # A retokenizer may have changed the token since its words were stored.
-        if not words or canonical("".join([word["surface"] for word in words])) != text:
-            rows.append((i, text, text, *tags, deprel, head, _TOP))
-            continue
-        for word in words:
-            target, place = UNKNOWN, _TOP
-            if word["head"]:
-                offset = char + word["head"][0]
-                # The head may since have been merged into a token, or cut off.
-                target = bisect_right(chars, offset) - 1 if chars[0] <= offset < end else i
-                place = word["head"][1] if chars[target] == offset else _TOP
-            if word["top"]:
-                top[i] = len(rows)
-                arc = deprel, head, place if target == head else _TOP
-            else:
-                arc = word["deprel"], target, place
-            own = (word["upos"], word["xpos"], ud_feats(word["feats"])) if words[1:] else tags
-            rows.append((i, word["form"], word["surface"], *own, *arc))
-    first.append(len(rows))
+        if not form or (words and canonical("".join([x["surface"] for x in words])) == form):
+            own = [_word_row(x, rows[i], len(words), chars, end) for x in words] if form else []
+            sizes[i], tops[i] = len(own), max([n * words[n]["top"] for n in range(len(own))] or [0])
+            parts += rows[done:i] + own
+            done = i + 1
+    first = [0, *accumulate(sizes)]
+    top = [at + n if size else UNKNOWN for at, n, size in zip(first, tops, sizes, strict=False)]
+    top.append(UNKNOWN)  # for the head UNKNOWN
 
     def head_word(token: int, place: int) -> int:
-        if token not in top:  # no head, or whitespace in another parser's tree
-            above = token + arcs[token] if token != UNKNOWN else UNKNOWN
-            return top.get(above, UNKNOWN)
-        return first[token] + place if 0 <= place < first[token + 1] - first[token] else top[token]
+        if top[token] == UNKNOWN:  # no head, or whitespace in another parser's tree
+            return top[above[token]] if token >= 0 and 0 <= above[token] < count else UNKNOWN
+        return first[token] + place if 0 <= place < sizes[token] else top[token]
 
-    *columns, head_tokens, places = zip(*rows, strict=True) if rows else [()] * 9
-    heads = list(map(head_word, head_tokens, places))
-    bounds = sorted({0, len(rows), *(first[i] for i, start in enumerate(starts) if start == 1)})
+    *columns, targets, places = zip(*parts, *rows[done:], strict=True) if first[-1] else [()] * 9
+    heads = [
+        top[token] if place == _TOP and sizes[token] else head_word(token, place)
+        for token, place in zip(targets, places, strict=True)
+    ]
+    bounds = sorted({0, first[-1], *(first[i] for i in (array[:, 7] == 1).nonzero()[0].tolist())})
     return WordTable(*columns, heads, bounds)  # type: ignore[arg-type, call-arg]
+
+
+def _form(text: str, is_given: bool) -> str:
+    """Empty for a token that has no words."""
+    return (canonical(text) or "_") if is_given or normalise(text) else ""
+
+
+def _named(keys: list[int], name: Callable[[int], str]) -> list[str]:
+    return list(map({key: name(key) for key in set(keys)}.__getitem__, keys))
+
+
+def _word_row(word: StoredWord, token: _Row, words: int, chars: list[int], end: int) -> _Row:
+    """A stored word, one of the `words` of the token whose own row is given.
+
+    chars, end: where the tokens start, and the last one ends
+    """
+    i, _, _, *tags, deprel, head, _ = token
+    target, place = UNKNOWN, _TOP
+    if word["head"]:
+        offset = chars[i] + word["head"][0]
+        # The head may since have been merged into a token, or cut off.
+        target = bisect_right(chars, offset) - 1 if chars[0] <= offset < end else i
+        place = word["head"][1] if chars[target] == offset else _TOP
+    if not word["top"]:
+        deprel, head = word["deprel"], target
+    if words > 1:
+        tags = [word["upos"], word["xpos"], ud_feats(word["feats"])]
+    return i, word["form"], word["surface"], *tags, deprel, head, place if target == head else _TOP
 
 
 def token_words(token: Token) -> list[Word]:
     span = token.sent if token.has_head() else token.doc[token.i : token.i + 1]
     table = read_words(span)
-    return [
-        Word(
-            table.form[i],
-            table.upos[i],
-            table.xpos[i],
-            table.feats[i],
-            head_number(table.head[i], i, 0),
-            table.deprel[i],
-        )
-        for i, owner in enumerate(table.token)
-        if owner == token.i - span.start
-    ]
-
-
-def head_number(head: int, word: int, sentence_start: int) -> int | None:
-    """A head of a WordTable as CoNLL-U counts it."""
-    return None if head == UNKNOWN else 0 if head == word else head - sentence_start + 1
+    heads = table.head_numbers(0, len(table.form))
+    columns = table.form, table.upos, table.xpos, table.feats, heads, table.deprel
+    rows = zip(table.token, *columns, strict=True)
+    return [Word(*row) for owner, *row in rows if owner == token.i - span.start]

@@ -9,6 +9,7 @@ from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 from spacy.language import Language
+from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc, DocBin
 
 from ..corpus.conllu import Sentence
@@ -62,6 +63,9 @@ def pipeline(settings: Settings) -> Language:
             lang, model, pipes, overwrite = settings[:4]
             nlp = load_pipeline(lang, model, pipes, overwrite=overwrite or None)
             nlp.max_length = MAX_CHARACTERS
+            if isinstance(nlp.tokenizer, Tokenizer):
+                # Its cache keeps the first 10,000 words and no more, too few for a corpus.
+                nlp.tokenizer.max_cache_size = MAX_NEW_STRINGS
             if settings.kbest:
                 last_parser(nlp, "--kbest")
             _loaded[settings] = nlp, len(nlp.vocab.strings)
