@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 import time
+import unicodedata
 
 import psutil
 import pytest
@@ -110,6 +111,16 @@ def test_docbin_and_gzip_output(cli, de, tmp_path):
     assert list(map(annotation, docs)) == list(map(annotation, de.pipe(texts)))
     assert json.loads(docs[0].user_data["fields"]) == {"n": 2**70}
     assert [doc.text for doc in read_conllu(tmp_path / "a.conllu.gz")] == texts
+
+
+def test_decomposed_file_gives_the_same_conllu_and_keeps_its_offsets_in_a_docbin(cli, tmp_path):
+    texts = {x: unicodedata.normalize(x, "YZ veya İng. Kitâbü's yazılır.") for x in ("NFC", "NFD")}
+    for name, text in texts.items():
+        (tmp_path / name).write_text(text, encoding="utf-8")
+    assert cli("parse", "--lang", "tr", "NFD") == cli("parse", "--lang", "tr", "NFC")
+    cli("parse", "--lang", "tr", "NFD", "-o", "a.spacy")
+    [doc] = DocBin().from_disk(tmp_path / "a.spacy").get_docs(spacy.blank("tr").vocab)
+    assert doc.text == texts["NFD"]
 
 
 def test_document_beyond_max_length(cli, tmp_path):

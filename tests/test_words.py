@@ -71,6 +71,17 @@ def test_glued_stop(tr):
     assert to_conllu(doc) == to_conllu(tr(clean))
 
 
+def test_word_that_hangs_on_part_of_a_token_is_composed(de):
+    text = "Wir haben keine Zeit für die gemeinsame Wohn- und Accessoire-Marke Blüte."
+    doc = de(unicodedata.normalize("NFD", text + " Er nennt fünf Dhyani-Buddhas."))
+    assert unicodedata.is_normalized("NFC", "".join(forms(doc)) + to_conllu(doc))
+
+
+def test_turkish_opening_quote_is_a_word(tr):
+    assert forms(tr("Ona 'doğal gaz' dedi.")) == ["Ona", "'", "doğal", "gaz", "'", "dedi", "."]
+    assert analysis(tr("Ankara'da ('bu iyi') dedi.")) == analysis(tr("Ankara’da (‘bu iyi’) dedi."))
+
+
 @pytest.mark.parametrize(
     "odd, clean",
     [

@@ -149,7 +149,8 @@ def _word_row(word: StoredWord, token: _Row, words: int, chars: list[int], end: 
         deprel, head = word["deprel"], target
     if words > 1:
         tags = [word["upos"], word["xpos"], ud_feats(word["feats"])]
-    return i, word["form"], word["surface"], *tags, deprel, head, place if target == head else _TOP
+    spelling = canonical(word["form"]), canonical(word["surface"])
+    return i, *spelling, *tags, deprel, head, place if target == head else _TOP
 
 
 def token_words(token: Token) -> list[Word]:

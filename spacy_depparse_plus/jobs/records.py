@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 import zlib
 from collections.abc import Callable, Iterator
 from enum import Enum
@@ -43,9 +44,12 @@ class Record(NamedTuple):
     line: int
     fields: dict[str, Any] | None = None
 
-    def for_pipeline(self, vocab: Vocab, *, keep_arcs: bool = False) -> str | Doc:
+    def for_pipeline(
+        self, vocab: Vocab, *, keep_arcs: bool = False, keep_offsets: bool = False
+    ) -> str | Doc:
         if isinstance(self.content, str):
-            return self.content
+            # spaCy's tokenizer cuts some decomposed words into more tokens.
+            return self.content if keep_offsets else unicodedata.normalize("NFC", self.content)
         return sentences_to_doc([self.content], vocab, keep_arcs=keep_arcs)
 
 

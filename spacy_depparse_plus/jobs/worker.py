@@ -82,7 +82,8 @@ def parse_chunk(settings: Settings, records: list[Record]) -> Result:
     nlp, faults = pipeline(settings), []
 
     def parsed(some: list[Record]) -> list[tuple[Record, Doc]]:
-        inputs = (x.for_pipeline(nlp.vocab, keep_arcs=settings.keep_arcs) for x in some)
+        options = {"keep_arcs": settings.keep_arcs, "keep_offsets": settings.docbin}
+        inputs = (record.for_pipeline(nlp.vocab, **options) for record in some)
         return list(zip(some, nlp.pipe(inputs), strict=True))
 
     try:

@@ -88,6 +88,10 @@ class Lexicon:
         for i, (text, spelling) in enumerate(zip(texts, spellings, strict=True)):
             if not spelling:
                 facts[i, BREAKS] = len(f"{text}.".splitlines()) - 1 + text.count("\u2029")
+            elif text[0] == "'" and lang == "tr" and text[1:].isalpha():
+                # spaCy takes it for an ending, but at a token's start it opens a quote.
+                self.pieces[first + i] = [Part(x, x) for x in ("'", canonical(text[1:]))]
+                facts[i, HAS_PIECES] = 1
             elif (
                 text != spelling
                 and len(text) > 1
