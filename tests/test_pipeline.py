@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import spacy
+import torch
 from helpers import PIPELINES, ROOT, annotation, assert_trees, run_python, sample_lines
 from safetensors import safe_open
 from safetensors.torch import load_file, save_file
@@ -76,6 +77,22 @@ def test_threads_share_a_pipeline(each_de, build):
     docs = list(map(nlp.make_doc, texts))
     with ThreadPoolExecutor(4) as pool:
         assert to_conllu(pool.map(nlp, docs)) == to_conllu(each_de.pipe(texts))
+
+
+def test_int8_path_takes_one_of_torchs_threads_and_gives_the_others_back(build, monkeypatch):
+    before, seen, embed = torch.get_num_threads(), set(), torch.embedding_bag
+
+    def noting(*arguments, **options):
+        seen.add(torch.get_num_threads())
+        return embed(*arguments, **options)
+
+    monkeypatch.setattr(torch, "embedding_bag", noting)
+    torch.set_num_threads(3)
+    try:
+        build("de")(TEXT)
+        assert (seen, torch.get_num_threads()) == ({1}, 3)
+    finally:
+        torch.set_num_threads(before)
 
 
 PROCESSES = """

@@ -1,7 +1,8 @@
 """What joins torch modules to Thinc."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import torch
@@ -33,6 +34,24 @@ class TunedShim(PyTorchShim):
             return self._model.eval() if self._model.training else self._model
         self._tuned = self._model, quantized(self._model)
         return self._tuned[1]
+
+    @contextmanager
+    def inferring(self, *, tuned: bool) -> Iterator[Any]:
+        """The module for inference, in inference mode.
+
+        On the int8 path, torch is left only small steps. For them its threads gain nothing, and
+        on a busy machine waiting for them makes a call several times as slow.
+        """
+        threads = torch.get_num_threads() if tuned else 1
+        if threads > 1:
+            torch.set_num_threads(1)
+        try:
+            module = self.for_inference(tuned=tuned)
+            with torch.inference_mode():
+                yield module
+        finally:
+            if threads > 1:
+                torch.set_num_threads(threads)
 
     def to_device(self, device_type: str, device_id: int) -> None:
         self._tuned = None

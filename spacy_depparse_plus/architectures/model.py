@@ -120,8 +120,7 @@ def _forward(model: Model, job: Job, is_train: bool) -> tuple[Any, Backprop]:
         vectors, backprop_context = word_context(model.layers[0], job.words, is_train)
         context = xp2torch(vectors, requires_grad=is_train, device=shim.device)
     if not is_train:
-        network = shim.for_inference(tuned=job.tuned)
-        with torch.inference_mode():
+        with shim.inferring(tuned=job.tuned) as network:
             return job.run(network, context), no_backprop
     if context is not None:
         context.retain_grad()

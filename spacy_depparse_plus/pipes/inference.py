@@ -82,8 +82,8 @@ class InferencePipe(StoredPipe):
         with self._lock.held:
             lexicon = self.cache.lexicon()
             units = find_units(tokens, lexicon, keep_given=keep_given)
-            segmenter = self.shim.for_inference(tuned=self.cfg["tuned"]).segmenter
-            found = segment(tokens, units, lexicon, segmenter)
+            with self.shim.inferring(tuned=self.cfg["tuned"]) as network:
+                found = segment(tokens, units, lexicon, network.segmenter)
         return tokens, found, Text(docs, found.token, found.types, found.bounds, lexicon)
 
     def infer(self, text: Text, work: Callable[[Any, Words], T]) -> T:

@@ -4,7 +4,6 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-import torch
 
 from ..corpus.layer import WORDS, stored
 from ..corpus.tokens import Tokens
@@ -53,9 +52,8 @@ def _scores(units: Units, lexicon: Lexicon, segmenter: Segmenter) -> tuple[Float
     if units.given.all():
         scores = np.zeros((len(units.types), 1), np.float32)
         return scores[:, 0], scores
-    with torch.inference_mode():
-        table = lexicon.vectors(segmenter.embedding)
-        scores = segmenter(table, units.types, units.spaced, units.block).numpy(force=True)
+    table = lexicon.vectors(segmenter.embedding)
+    scores = segmenter(table, units.types, units.spaced, units.block).numpy(force=True)
     return scores[:, 1] - scores[:, 0], scores[:, 2:]
 
 
