@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import count, pairwise, repeat
 
-from spacy.attrs import IDX, LEMMA, LENGTH
+from spacy.attrs import IDX, LEMMA, SPACY
 from spacy.tokens import Doc
 
 from . import conllu
@@ -40,8 +40,8 @@ def doc_sentences(doc: Doc, ids: Iterator[int | str]) -> Iterator[Sentence]:
 
 
 def _sentences(doc: Doc, table: WordTable, ids: Iterator[int | str]) -> Iterator[Sentence]:
-    array = doc.to_array([IDX, LENGTH, LEMMA]).take(list(table.token), 0)  # type: ignore[list-item]
-    offsets, lengths, lemma_keys = array.T.tolist()
+    array = doc.to_array([IDX, SPACY, LEMMA]).take(list(table.token), 0)  # type: ignore[list-item]
+    offsets, spaces, lemma_keys = array.T.tolist()
     lemmas = [
         canonical(doc.vocab.strings[key]) if key and _is_whole_token(table, word) else ""
         for word, key in enumerate(lemma_keys)
@@ -57,18 +57,17 @@ def _sentences(doc: Doc, table: WordTable, ids: Iterator[int | str]) -> Iterator
                 for s, i in zip(sentences, bounds, strict=False)
             )
             return
-    text = doc.text
     # What follows each word; nothing, where its token goes on.
     gaps = [
-        text[offset + length : following]
-        for offset, length, following in zip(offsets, lengths, [*offsets[1:], None], strict=False)
+        " " * space + doc[i + 1 : j].text_with_ws if j > i + 1 else " " if space and j > i else ""
+        for (i, j), space in zip(pairwise([*table.token, len(doc)]), spaces, strict=True)
     ]
     if gaps:
         gaps[-1] = gaps[-1] or " "  # a Doc's end separates tokens
     for start, end in pairwise(table.bounds):
         rows, line = _new_rows(table, lemmas, gaps, start, end)
         if start == 0 and offsets[0]:
-            before = f"SpacesBefore={_escaped(text[: offsets[0]])}"
+            before = f"SpacesBefore={_escaped(doc[: table.token[0]].text_with_ws)}"
             rows[0][-1] = before if rows[0][-1] == "_" else f"{rows[0][-1]}|{before}"
         opening = ["# newpar"] if start == 0 or gaps[start - 1].count("\n") > 1 else []
         yield Sentence([*opening, f"# sent_id = {next(ids)}", f"# text = {line}"], rows)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from spacy.attrs import DEP, HEAD, IDX, MORPH, ORTH, POS, SENT_START, TAG
+from spacy.strings import StringStore
 from spacy.tokens import Doc, Span, Token
 
 from ..lang.spelling import extent, normalise
@@ -19,6 +20,7 @@ from .layer import WORDS, StoredWord, has_given_words, stored_at
 _Row = tuple[Any, ...]
 # As that place, it stands for the word that has the token's arc.
 _TOP = -1
+_REMEMBERED = 50_000
 
 
 class Word(NamedTuple):
@@ -79,21 +81,42 @@ def ud_feats(morph: str) -> str:
     return "|".join(f"{n}={','.join(sorted(v.split(','), key=str.lower))}" for n, _, v in pairs)
 
 
+class _Column:
+    """Spells string keys, and remembers them: a key is a hash, and so the same in every vocab."""
+
+    def __init__(self, spell: Callable[[str], str]) -> None:
+        self.spell = spell
+        self.known: dict[int, str] = {}
+
+    def __call__(self, keys: list[int], strings: StringStore) -> list[str]:
+        if len(known := self.known) > _REMEMBERED:
+            known = self.known = {}
+        for key in set(keys).difference(known):
+            known[key] = self.spell(strings[key])
+        return list(map(known.__getitem__, keys))
+
+
+# A token with an empty form has no words.
+_forms = _Column(lambda text: canonical(text) if normalise(text) else "")
+_given_forms = _Column(lambda text: canonical(text) or "_")
+_tags, _feats = _Column(str), _Column(ud_feats)
+_deprels = _Column(lambda label: "root" if label == "ROOT" else label)
+
+
 def read_words(doclike: Doc | Span) -> WordTable:
     """The words of a Doc, or of a span with its tokens counted from 0.
 
     Most tokens are one word, so it works by column, and by token only for the others.
     """
-    doc = doclike.doc
-    name: Callable[[int], Any] = doclike.vocab.strings.__getitem__
+    doc, strings = doclike.doc, doclike.vocab.strings
     array = doclike.to_array([ORTH, POS, TAG, MORPH, DEP, IDX, HEAD, SENT_START])  # type: ignore[list-item, union-attr]
     orths, pos, tag, morph, dep, chars = array[:, :6].T.tolist()
     count, given = len(orths), has_given_words(doc)
     above = array[:, 6].view(np.int64) + np.arange(count)
     heads = np.where((array[:, 4] > 0) & (above >= 0) & (above < count), above, UNKNOWN).tolist()
-    forms = [x if x.isascii() and x.isalnum() else _form(x, given) for x in map(name, orths)]
-    tags = _named(pos, name), _named(tag, name), _named(morph, lambda key: ud_feats(name(key)))
-    deprels = _named(dep, lambda key: "root" if name(key) == "ROOT" else name(key))
+    forms = (_given_forms if given else _forms)(orths, strings)
+    tags = _tags(pos, strings), _tags(tag, strings), _feats(morph, strings)
+    deprels = _deprels(dep, strings)
     rows: list[_Row] = list(zip(range(count), forms, forms, *tags, deprels, heads, repeat(_TOP)))
 
     # By token, how many words it has, and which of them has its arc.
@@ -122,15 +145,6 @@ def read_words(doclike: Doc | Span) -> WordTable:
     ]
     bounds = sorted({0, first[-1], *(first[i] for i in (array[:, 7] == 1).nonzero()[0].tolist())})
     return WordTable(*columns, heads, bounds)  # type: ignore[arg-type, call-arg]
-
-
-def _form(text: str, is_given: bool) -> str:
-    """Empty for a token that has no words."""
-    return (canonical(text) or "_") if is_given or normalise(text) else ""
-
-
-def _named(keys: list[int], name: Callable[[int], str]) -> list[str]:
-    return list(map({key: name(key) for key in set(keys)}.__getitem__, keys))
 
 
 def _word_row(word: StoredWord, token: _Row, words: int, chars: list[int], end: int) -> _Row:
