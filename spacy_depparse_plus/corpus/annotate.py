@@ -10,7 +10,7 @@ from spacy.symbols import SPACE, punct
 from ..lang.german import TOKEN_TAGS
 from ..lang.splitting import Part
 from ..trees.arrays import UNKNOWN, Bools, Floats, Ints, changes, depths
-from .layer import CANDIDATES, PROBABILITIES, WORDS, StoredWord, key, keys_of, stored
+from .layer import CANDIDATES, PROBABILITIES, WORDS, StoredWord, key, keys_at, keys_of, stored
 from .tokens import Keys, Tokens
 
 # The columns of WordArrays.keys, as spaCy and as the word layer name them.
@@ -75,7 +75,7 @@ def write_probabilities(tokens: Tokens, owners: Ints, store: str, values: Floats
     """owners: (values,), ascending tokens. Where a value is NaN, nothing is written."""
     known = ~np.isnan(values)
     owners, rounded = owners[known], values[known].astype(np.float64).round(4).tolist()
-    keys: list[Any] = [("._.", store, offset, None) for offset in tokens.offset[owners].tolist()]
+    keys = keys_at(store, tokens.offset[owners].tolist())
     bounds = owners.searchsorted(tokens.bounds).tolist()
     for doc, start, end in zip(tokens.docs, bounds, bounds[1:], strict=False):
         doc.user_data.update(zip(keys[start:end], rounded[start:end], strict=True))

@@ -49,10 +49,14 @@ def stored(doc: Doc, store: str, offset: int) -> Any:
     return doc.user_data.get(key(store, offset))
 
 
+def keys_at(store: str, offsets: Iterable[int]) -> list[Any]:
+    """As `key`, and faster for many tokens."""
+    return list(zip(repeat("._."), repeat(store), offsets, repeat(None)))
+
+
 def stored_at(doc: Doc, store: str, offsets: Iterable[int]) -> list[Any]:
     """As `stored`, and faster for many tokens."""
-    keys: Any = zip(repeat("._."), repeat(store), offsets, repeat(None))
-    return list(map(doc.user_data.get, keys))
+    return list(map(doc.user_data.get, keys_at(store, offsets)))
 
 
 def keys_of(doc: Doc, *stores: str) -> list[Any]:
