@@ -23,8 +23,10 @@ env:
   data: DEPPARSE_DATA
 
 workflows:
-  bundle-de: [train-de-trf, distil-de, store-de, extend-de]
-  bundle-tr: [train-tr-trf, distil-tr, store-tr, extend-tr]
+  bundle-de: [distil-de, store-de, extend-de]
+  bundle-de-large: [train-de-large, store-de-large]
+  bundle-tr: [distil-tr, store-tr, extend-tr]
+  bundle-tr-large: [train-tr-large, store-tr-large]
 
 commands:
   - name: train-de
@@ -75,15 +77,49 @@ commands:
     outputs:
       - ${vars.work}/packages/de-trf
 
-  - name: distil-de
-    help: Label raw text with what train-de-trf made, and train a fast parser on it.
+  - name: train-de-large
+    help: Train and score adapters on a public encoder for German.
     script:
-      - python -m spacy_depparse_plus workflow label ${vars.work}/training/de-trf/model-best ${vars.work}/corpus/de --text "${vars.text}" --words ${vars.words} --gpu ${vars.gpu}
+      - python -m spacy_depparse_plus workflow prepare de ${vars.work}/corpus/de --data "${env.data}"
+      - python -m spacy_depparse_plus workflow train configs/large.cfg ${vars.work}/corpus/de ${vars.work}/training/de-large --steps ${vars.steps} --gpu ${vars.gpu} --encoder ${vars.encoder}
+      - python -m spacy_depparse_plus workflow score ${vars.work}/training/de-large/model-best ${vars.work}/corpus/de/test.conllu --output ${vars.work}/training/de-large/scores.json
+    deps:
+      - configs/large.cfg
+    outputs:
+      - ${vars.work}/training/de-large/model-best
+      - ${vars.work}/training/de-large/scores.json
+
+  - name: store-de-large
+    help: Make what train-de-large made the bundled large size.
+    script:
+      - python -m spacy_depparse_plus workflow bundle ${vars.work}/training/de-large/model-best ${vars.work}/corpus/de --command bundle-de-large
+    deps:
+      - ${vars.work}/training/de-large/model-best
+    outputs:
+      - spacy_depparse_plus/models/de/large
+
+  - name: segment-de
+    help: Train the German segmenter on laid-out raw text, and bundle it with the small components.
+    script:
+      - python -m spacy_depparse_plus workflow prepare de ${vars.work}/corpus/de --data "${env.data}"
+      - python -m spacy_depparse_plus workflow assemble de biaffine_parser ${vars.work}/training/de-small
+      - python -m spacy_depparse_plus workflow train-segmenter ${vars.work}/training/de-small ${vars.work}/corpus/de ${vars.work}/training/de-segmenter --text "${vars.text}" --steps ${vars.steps}
+      - python -m spacy_depparse_plus workflow bundle-segmenter ${vars.work}/training/de-segmenter ${vars.work}/corpus/de
+    outputs:
+      - spacy_depparse_plus/models/de
+    no_skip: true
+
+  - name: distil-de
+    help: Label raw text with the bundled large size, and train a fast parser on it.
+    script:
+      - python -m spacy_depparse_plus workflow prepare de ${vars.work}/corpus/de --data "${env.data}"
+      - python -m spacy_depparse_plus workflow assemble de biaffine_parser ${vars.work}/training/de-teacher --size large
+      - python -m spacy_depparse_plus workflow label ${vars.work}/training/de-teacher ${vars.work}/corpus/de --text "${vars.text}" --words ${vars.words} --gpu ${vars.gpu}
       - python -m spacy_depparse_plus workflow train configs/student.cfg ${vars.work}/corpus/de ${vars.work}/training/de-student --steps ${vars.steps} --gpu ${vars.gpu}
       - python -m spacy_depparse_plus workflow score ${vars.work}/training/de-student/model-best ${vars.work}/corpus/de/test.conllu --output ${vars.work}/training/de-student/scores.json
     deps:
       - configs/student.cfg
-      - ${vars.work}/training/de-trf/model-best
+      - spacy_depparse_plus/models/de/large
     outputs:
       - ${vars.work}/training/de-student/model-best
       - ${vars.work}/training/de-student/scores.json
@@ -100,7 +136,7 @@ commands:
   - name: extend-de
     help: Train the other bundled German components, from the bundled parser and silver trees.
     script:
-      - python -m spacy_depparse_plus workflow label ${vars.work}/training/de-trf/model-best ${vars.work}/corpus/de --text "${vars.text}" --skip ${vars.words} --words 1400000 --into fresh-silver --gpu ${vars.gpu}
+      - python -m spacy_depparse_plus workflow label ${vars.work}/training/de-teacher ${vars.work}/corpus/de --text "${vars.text}" --skip ${vars.words} --words 1400000 --into fresh-silver --gpu ${vars.gpu}
       - python -m spacy_depparse_plus workflow count-triples ${vars.work}/corpus/de
       - python -m spacy_depparse_plus workflow train configs/bundled/second-opinion.cfg ${vars.work}/corpus/de ${vars.work}/training/de-second --steps ${vars.steps} --gpu ${vars.gpu}
       - python -m spacy_depparse_plus workflow train configs/bundled/stackptr.cfg ${vars.work}/corpus/de ${vars.work}/training/de-stackptr-student --steps ${vars.steps} --gpu ${vars.gpu}
@@ -175,15 +211,49 @@ commands:
     outputs:
       - ${vars.work}/packages/tr-trf
 
-  - name: distil-tr
-    help: Label raw text with what train-tr-trf made, and train a fast parser on it.
+  - name: train-tr-large
+    help: Train and score adapters on a public encoder for Turkish.
     script:
-      - python -m spacy_depparse_plus workflow label ${vars.work}/training/tr-trf/model-best ${vars.work}/corpus/tr --text "${vars.text}" --words ${vars.words} --gpu ${vars.gpu}
+      - python -m spacy_depparse_plus workflow prepare tr ${vars.work}/corpus/tr --data "${env.data}"
+      - python -m spacy_depparse_plus workflow train configs/large.cfg ${vars.work}/corpus/tr ${vars.work}/training/tr-large --steps ${vars.steps} --gpu ${vars.gpu} --encoder ${vars.encoder}
+      - python -m spacy_depparse_plus workflow score ${vars.work}/training/tr-large/model-best ${vars.work}/corpus/tr/test.conllu --output ${vars.work}/training/tr-large/scores.json
+    deps:
+      - configs/large.cfg
+    outputs:
+      - ${vars.work}/training/tr-large/model-best
+      - ${vars.work}/training/tr-large/scores.json
+
+  - name: store-tr-large
+    help: Make what train-tr-large made the bundled large size.
+    script:
+      - python -m spacy_depparse_plus workflow bundle ${vars.work}/training/tr-large/model-best ${vars.work}/corpus/tr --command bundle-tr-large
+    deps:
+      - ${vars.work}/training/tr-large/model-best
+    outputs:
+      - spacy_depparse_plus/models/tr/large
+
+  - name: segment-tr
+    help: Train the Turkish segmenter on laid-out raw text, and bundle it with the small components.
+    script:
+      - python -m spacy_depparse_plus workflow prepare tr ${vars.work}/corpus/tr --data "${env.data}"
+      - python -m spacy_depparse_plus workflow assemble tr biaffine_parser ${vars.work}/training/tr-small
+      - python -m spacy_depparse_plus workflow train-segmenter ${vars.work}/training/tr-small ${vars.work}/corpus/tr ${vars.work}/training/tr-segmenter --text "${vars.text}" --steps ${vars.steps}
+      - python -m spacy_depparse_plus workflow bundle-segmenter ${vars.work}/training/tr-segmenter ${vars.work}/corpus/tr
+    outputs:
+      - spacy_depparse_plus/models/tr
+    no_skip: true
+
+  - name: distil-tr
+    help: Label raw text with the bundled large size, and train a fast parser on it.
+    script:
+      - python -m spacy_depparse_plus workflow prepare tr ${vars.work}/corpus/tr --data "${env.data}"
+      - python -m spacy_depparse_plus workflow assemble tr biaffine_parser ${vars.work}/training/tr-teacher --size large
+      - python -m spacy_depparse_plus workflow label ${vars.work}/training/tr-teacher ${vars.work}/corpus/tr --text "${vars.text}" --words ${vars.words} --gpu ${vars.gpu}
       - python -m spacy_depparse_plus workflow train configs/student.cfg ${vars.work}/corpus/tr ${vars.work}/training/tr-student --steps ${vars.steps} --gpu ${vars.gpu}
       - python -m spacy_depparse_plus workflow score ${vars.work}/training/tr-student/model-best ${vars.work}/corpus/tr/test.conllu --output ${vars.work}/training/tr-student/scores.json
     deps:
       - configs/student.cfg
-      - ${vars.work}/training/tr-trf/model-best
+      - spacy_depparse_plus/models/tr/large
     outputs:
       - ${vars.work}/training/tr-student/model-best
       - ${vars.work}/training/tr-student/scores.json
@@ -279,6 +349,18 @@ commands:
       - ${vars.work}/training/${vars.treebank}-trf/scores.json
     outputs:
       - ${vars.work}/packages/${vars.treebank}-trf
+
+  - name: train-ud-large
+    help: Train and score adapters on a public encoder for the chosen treebank.
+    script:
+      - python -m spacy_depparse_plus workflow prepare ${vars.treebank} ${vars.work}/corpus/${vars.treebank} --data "${env.data}"
+      - python -m spacy_depparse_plus workflow train configs/large.cfg ${vars.work}/corpus/${vars.treebank} ${vars.work}/training/${vars.treebank}-large --steps ${vars.steps} --gpu ${vars.gpu} --encoder ${vars.encoder}
+      - python -m spacy_depparse_plus workflow score ${vars.work}/training/${vars.treebank}-large/model-best ${vars.work}/corpus/${vars.treebank}/test.conllu --output ${vars.work}/training/${vars.treebank}-large/scores.json
+    deps:
+      - configs/large.cfg
+    outputs:
+      - ${vars.work}/training/${vars.treebank}-large/model-best
+      - ${vars.work}/training/${vars.treebank}-large/scores.json
 
   - name: distil-ud
     help: Label raw text with what train-ud-trf made, and train a fast parser on it.

@@ -22,15 +22,17 @@ def _defaults(architecture: str, scorer: str = "WordScorer", **settings: Any) ->
     }
 
 
+_PARSER_SETTINGS: dict[str, Any] = {"overwrite": False, "confidence": False, "line_breaks": "auto"}
 _PARSER: dict[str, Any] = {
     "assigns": [
         *("token.head", "token.dep", "token.is_sent_start", "doc.sents"),
-        *("token.pos", "token.tag", "token.morph", "token._.words"),
+        *("token.pos", "token.tag", "token.morph", "token.lemma", "token._.words"),
         *("token._.head_prob", "token._.dep_prob"),
     ],
     "default_score_weights": {
         "dep_las": 1.0,
-        **dict.fromkeys(["dep_uas", "sents_f", "words_f", "pos_acc", "tag_acc", "morph_acc"], 0.0),
+        **dict.fromkeys(["dep_uas", "sents_f", "words_f", "pos_acc", "tag_acc"], 0.0),
+        **dict.fromkeys(["morph_acc", "lemma_acc"], 0.0),
     },
 }
 
@@ -43,27 +45,32 @@ _AFTER_PARSER: dict[str, Any] = {
 
 @Language.factory(
     "biaffine_parser",
-    default_config=_defaults("BiaffineParser", overwrite=False, confidence=False),
+    default_config=_defaults("BiaffineParser", size="small", encoder=None, **_PARSER_SETTINGS),
     **_PARSER,
 )
 def make_biaffine_parser(
     nlp: Language,
     name: str,
     model: Model,
+    size: str,
+    encoder: str | None,
     overwrite: bool,
     confidence: bool,
+    line_breaks: str,
     tuned: bool,
     scorer: Scorer,
 ) -> Any:
+    from .pipes.large import model_of_size
     from .pipes.parser import BiaffineParser
 
-    settings = {"overwrite": overwrite, "confidence": confidence, "tuned": tuned}
-    return BiaffineParser(nlp.vocab, model, name, scorer=scorer, **settings)
+    model = model_of_size(model, nlp.vocab.lang, size, encoder)
+    settings = {"overwrite": overwrite, "confidence": confidence, "line_breaks": line_breaks}
+    return BiaffineParser(nlp.vocab, model, name, scorer=scorer, size=size, tuned=tuned, **settings)
 
 
 @Language.factory(
     "stackptr_parser",
-    default_config=_defaults("StackPointerParser", beam=3, overwrite=False, confidence=False),
+    default_config=_defaults("StackPointerParser", beam=3, **_PARSER_SETTINGS),
     **_PARSER,
 )
 def make_stackptr_parser(
@@ -73,13 +80,16 @@ def make_stackptr_parser(
     beam: int,
     overwrite: bool,
     confidence: bool,
+    line_breaks: str,
     tuned: bool,
     scorer: Scorer,
 ) -> Any:
     from .pipes.parser import StackPointerParser
 
-    settings = {"beam": beam, "overwrite": overwrite, "confidence": confidence, "tuned": tuned}
-    return StackPointerParser(nlp.vocab, model, name, scorer=scorer, **settings)
+    settings = {"overwrite": overwrite, "confidence": confidence, "line_breaks": line_breaks}
+    return StackPointerParser(
+        nlp.vocab, model, name, scorer=scorer, beam=beam, tuned=tuned, **settings
+    )
 
 
 @Language.factory(
@@ -121,16 +131,16 @@ def make_tree_reranker(
 
 @Language.factory(
     "topo_field_tagger",
-    default_config=_defaults("FieldTagger", "FieldScorer"),
+    default_config=_defaults("FieldTagger", "FieldScorer", line_breaks="auto"),
     assigns=["token._.field", "doc.spans"],
     default_score_weights={"field_acc": 1.0},
 )
 def make_topo_field_tagger(
-    nlp: Language, name: str, model: Model, tuned: bool, scorer: Scorer
+    nlp: Language, name: str, model: Model, line_breaks: str, tuned: bool, scorer: Scorer
 ) -> Any:
     from .pipes.topo_field_tagger import FieldTagger
 
-    return FieldTagger(nlp.vocab, model, name, scorer=scorer, tuned=tuned)
+    return FieldTagger(nlp.vocab, model, name, scorer=scorer, line_breaks=line_breaks, tuned=tuned)
 
 
 @Language.factory(

@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 import sys
@@ -53,7 +54,7 @@ EXTENSIONS = ["words", "head_prob", "dep_prob", "field", "pp_candidates"]
 
 def annotation(doc):
     return [
-        (t.text, t.head.i, t.dep_, t.pos_, t.tag_, str(t.morph), t.is_sent_start)
+        (t.text, t.head.i, t.dep_, t.pos_, t.tag_, str(t.morph), t.lemma_, t.is_sent_start)
         + tuple(map(t._.get, EXTENSIONS))
         for t in doc
     ] + [(span.start, span.end, span.label_) for span in doc.spans.get("fields", ())]
@@ -77,6 +78,39 @@ def _assert_tree(heads):
         below = {word for word, head in enumerate(heads, 1) if head in reached} - reached
         assert below, "the heads form a cycle"
         reached |= below
+
+
+def read_cases(name):
+    lines = (ROOT / "tests" / "cases" / f"{name}.jsonl").read_text(encoding="utf-8").splitlines()
+    return [json.loads(line) for line in lines]
+
+
+def _arcs_without_whitespace(doc):
+    kept = [t for t in doc if not t.is_space]
+    return [(kept.index(t.head), t.dep_) for t in kept]
+
+
+def case_faults(nlp, case):
+    """The keys of a case that the pipeline does not satisfy."""
+    doc = nlp(case["text"])
+    assert doc.text == case["text"]
+    assert_trees(doc)
+    texts, named = [sent.text.strip() for sent in doc.sents], {t.text: t for t in doc}
+    arcs = [[t.text, x, t.head.text] for t in doc for x in (t.dep_, t.dep_.partition(":")[0])]
+    tags = {text: {t.pos_, t.tag_, *t.morph} for text, t in named.items()}
+    holds = {
+        "sentences": lambda wanted: wanted in (texts, len(texts)),
+        "root": lambda wanted: next(doc.sents).root.text == wanted,
+        "noun_chunks": lambda wanted: [chunk.text for chunk in doc.noun_chunks] == wanted,
+        "words": lambda wanted: {x: [w.form for w in named[x]._.words] for x in wanted} == wanted,
+        "lemmas": lambda wanted: {x: named[x].lemma_ for x in wanted} == wanted,
+        "tags": lambda wanted: all(set(wanted[x].split()) <= tags[x] for x in wanted),
+        "arcs": lambda wanted: all(arc in arcs for arc in wanted),
+        "same_as": lambda text: (
+            _arcs_without_whitespace(doc) == _arcs_without_whitespace(nlp(text))
+        ),
+    }
+    return [key for key in holds.keys() & case.keys() if not holds[key](case[key])]
 
 
 def run_python(*arguments, **options):

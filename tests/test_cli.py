@@ -74,7 +74,7 @@ def test_parse_conllu_in_place_with_a_model(cli, de, tmp_path):
     de.to_disk(tmp_path / "model")
     (tmp_path / "a.tsv").write_text(table("1 Er _ X", "2 kocht"))
     command = "parse", "--model", "model", "--input-format", "conllu", "a.tsv"
-    assert "\tEr\t_\tPRON\t" in cli(*command, "--overwrite-tags")[1]
+    assert "\tEr\ter\tPRON\t" in cli(*command, "--overwrite-tags")[1]
     assert cli(*command, "-o", "a.tsv")[0] == 0
     rows = [line.split("\t") for line in (tmp_path / "a.tsv").read_text().strip().split("\n")]
     assert [(row[3], row[6], row[7]) for row in rows] == [

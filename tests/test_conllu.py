@@ -48,7 +48,7 @@ def test_doc_has_surface_tokens(read):
     assert doc.text == "Er fährt zum Markt."
     assert [(t.lemma_, t.dep_, t.head.i) for t in doc[1:3]] == [
         ("fahren", "ROOT", 1),
-        ("", "case", 3),
+        ("zu", "case", 3),
     ]
     assert [word.form for word in doc[2]._.words] == ["zu", "dem"]
 

@@ -1,35 +1,28 @@
-import json
-from pathlib import Path
+"""The cases in `cases/`, each one text and its result. Their answers are model-labelled."""
 
 import pytest
-from helpers import assert_trees
+from helpers import case_faults, read_cases
 
-LINES = (Path(__file__).parent / "cases" / "text.jsonl").read_text(encoding="utf-8").splitlines()
-CASES = [json.loads(line) for line in LINES]
-
-
-def arcs_without_whitespace(doc):
-    kept = [t for t in doc if not t.is_space]
-    return [(kept.index(t.head), t.dep_) for t in kept]
+CASES, KINDS = read_cases("text"), read_cases("kinds")
 
 
 @pytest.mark.parametrize("case", CASES, ids=[case["id"] for case in CASES])
 def test_case(case, each_de, each_tr):
-    nlp = each_de if case["lang"] == "de" else each_tr
-    doc = nlp(case["text"])
-    assert doc.text == case["text"]
-    assert_trees(doc)
-    found = {
-        "sentences": lambda: len(list(doc.sents)),
-        "root": lambda: next(doc.sents).root.text,
-        "noun_chunks": lambda: [chunk.text for chunk in doc.noun_chunks],
-        "words": lambda: {
-            t.text: [word.form for word in t._.words] for t in doc if t.text in case["words"]
-        },
-    }
-    for name in found.keys() & case.keys():
-        assert found[name]() == case[name]
-    for arc in case.get("arcs", []):
-        assert arc in [[t.text, t.dep_.partition(":")[0], t.head.text] for t in doc]
-    if "same_as" in case:
-        assert arcs_without_whitespace(doc) == arcs_without_whitespace(nlp(case["same_as"]))
+    assert not case_faults(each_de if case["lang"] == "de" else each_tr, case)
+
+
+def test_nearly_all_kinds_are_split_rightly(de, tr):
+    cases = [
+        {key: case[key] for key in case.keys() & {"lang", "text", "sentences", "words"}}
+        for case in KINDS
+        if case.keys() & {"sentences", "words"}
+    ]
+    failed = [case for case in cases if case_faults(de if case["lang"] == "de" else tr, case)]
+    assert len(failed) <= 0.03 * len(cases), failed
+
+
+@pytest.mark.parametrize(
+    "case", [x for x in KINDS if x["kind"] == "de-names"], ids=lambda x: x["id"]
+)
+def test_names_are_one_chunk(case, de):
+    assert not case_faults(de, case)

@@ -51,6 +51,12 @@ def with_encoder(kind, encoder):
         }
     elif kind == "tok2vec":
         model["tok2vec"] = CNN
+    elif kind == "adapters":
+        model["tok2vec"] = {
+            "@architectures": "depparse_plus.AdaptedTransformer.v1",
+            "name": encoder,
+        }
+        model["features"] = {"readings": 8}
     elif kind != "own":
         architecture = {"@architectures": "depparse_plus.Transformer.v1"}
         model["tok2vec"] = {**architecture, "name": encoder, "frozen": kind == "frozen"}
@@ -59,7 +65,8 @@ def with_encoder(kind, encoder):
 
 
 @pytest.mark.parametrize(
-    "kind", ["own", "tok2vec", "listener", "transformer", "frozen", "transformer listener"]
+    "kind",
+    ["own", "tok2vec", "listener", "transformer", "frozen", "adapters", "transformer listener"],
 )
 def test_overfit_save_and_reload(kind, corpus, tiny_bert, tmp_path):
     nlp = with_encoder(kind, tiny_bert)
@@ -76,7 +83,13 @@ def test_overfit_save_and_reload(kind, corpus, tiny_bert, tmp_path):
 
 @pytest.mark.parametrize(
     "kind, changes",
-    [("tok2vec", True), ("listener", True), ("transformer", True), ("frozen", False)],
+    [
+        ("tok2vec", True),
+        ("listener", True),
+        ("transformer", True),
+        ("adapters", True),
+        ("frozen", False),
+    ],
 )
 def test_gradients_reach_the_encoder_unless_frozen(kind, changes, corpus, tiny_bert):
     nlp = with_encoder(kind, tiny_bert)
@@ -214,7 +227,10 @@ def test_augmented_paragraphs_keep_valid_trees(tmp_path):
     arcs = {(t.text, t.dep_, t.head.text) for example in examples for t in example.reference}
     assert ("S-Bahnen", "nsubj", "fahren") in arcs
     assert {head for text, _, head in arcs if text == "Takt"} == {"fahren"}
-    assert [example.predicted.text for example in examples] == texts
+    assert [example.predicted.text.split() for example in examples] == list(map(str.split, texts))
+    assert any("\n" in example.predicted.text for example in examples)
+    for odd in "ae", "**", "#":
+        assert any(odd in text for text in texts), odd
     written = to_conllu(example.reference for example in examples)
     (tmp_path / "a.conllu").write_text(written, encoding="utf-8")
     for doc in islice(read_conllu(tmp_path / "a.conllu"), 200):

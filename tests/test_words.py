@@ -4,10 +4,10 @@ import unicodedata
 
 import pytest
 import spacy
-from helpers import assert_trees, pipeline
+from helpers import assert_trees, pipeline, table
 from spacy.tokens import Doc
 
-from spacy_depparse_plus import to_conllu
+from spacy_depparse_plus import read_conllu, to_conllu
 
 
 def forms(doc):
@@ -15,7 +15,7 @@ def forms(doc):
 
 
 def analysis(doc):
-    return [word[1:] for token in doc for word in token._.words]
+    return [word[2:] for token in doc for word in token._.words]
 
 
 @pytest.mark.parametrize(
@@ -63,6 +63,50 @@ def test_turkish_verb_keeps_its_own_tense(tr):
     assert [t.text for t in doc if len(t._.words) > 1] == ["temizdir"]
 
 
+@pytest.mark.parametrize(
+    "words",
+    [
+        *("zeki", "bitir", "kaldır", "gecikti", "belki", "eski", "gelmiştir", "öğretmenim"),
+        *("iyi ymiş", "hızlı ydı", "kalabalık tı", "evde ki", "evde ki ydi", "geliyor dum"),
+        *("var dı", "Ankara'da ydı", "İzmir 'di", "GÜZEL Dİ", "kucuk tu"),
+    ],
+)
+def test_turkish_splits_follow_the_morphology(tr, words):
+    token = words.replace(" ", "")
+    assert forms(tr(f"Bu çok {token}.")[2:3]) == words.split()
+
+
+@pytest.mark.parametrize(
+    "text, words", [("gibt's", "gibt 's"), ("Geht's", "Geht 's"), ("Anna's", "Anna's")]
+)
+def test_clitic_es_is_a_word(de, text, words):
+    assert forms(de(f"{text} hier")[:1]) == words.split()
+
+
+@pytest.mark.parametrize(
+    "lang, text, wanted",
+    [
+        ("de", "Wir gehen zum Markt.", "Case=Dat Gender=Masc Number=Sing"),
+        ("tr", "Dün eve gitmiştim.", "Number=Sing Person=1 Polarity=Pos Tense=Past"),
+        ("tr", "Ürün çok güzeldi.", "Person=3 Tense=Past"),
+    ],
+)
+def test_morph_describes_the_whole_token(lang, text, wanted, request):
+    assert set(wanted.split()) <= set(request.getfixturevalue(lang)(text)[2].morph)
+
+
+def test_unmarked_copula_leaves_the_number_of_its_host(tmp_path):
+    rows = [
+        "1-2 geliyorlardı",
+        "1 geliyorlar gel VERB _ Number=Plur|Person=3|Tense=Pres 0 root",
+        "2 dı y AUX _ Number=Sing|Person=3|Tense=Past 1 cop",
+    ]
+    (tmp_path / "a.conllu").write_text(table(*rows), encoding="utf-8")
+    [doc] = read_conllu(tmp_path / "a.conllu")
+    assert (str(doc[0].morph), doc[0].lemma_) == ("Number=Plur|Person=3|Tense=Past", "gel")
+    assert to_conllu(doc) == table(*rows)
+
+
 def test_glued_stop(tr):
     clean = "Eve gitmiş. Sonra uyumuş."
     doc = tr(unicodedata.normalize("NFD", clean))
@@ -88,6 +132,7 @@ def test_turkish_opening_quote_is_a_word(tr):
         ("Wir ﬁnden den Stoﬀ.", "Wir finden den Stoff."),
         ("\ufeffEr kocht.\u200b Sie \u200b liest.", "Er kocht. Sie liest."),
         ("»Gut«, sagte sie.", '"Gut", sagte sie.'),
+        ("Die Schueler muessen neue Poesie ueben.", "Die Schüler müssen neue Poesie üben."),
         ("Die Straße ist naß.", "Die Strasse ist nass."),
     ],
 )
@@ -114,7 +159,9 @@ def test_words_survive_merging_cutting_and_joining(de):
 
 
 def test_words_before_parsing():
-    assert [tuple(w) for w in spacy.blank("de")("im")[0]._.words] == [("im", "", "", "", None, "")]
+    assert [tuple(w) for w in spacy.blank("de")("im")[0]._.words] == [
+        ("im", "", "", "", "", None, "")
+    ]
 
 
 def chunks(nlp, words, heads, deps, pos):
@@ -130,6 +177,20 @@ def test_noun_chunks_take_names_and_leave_prepositions(de):
         "nsubj flat ROOT case det advmod amod punct conj obl",
         "PROPN PROPN VERB ADP DET ADV ADJ PUNCT ADJ NOUN",
     ) == ["Anna Berg", "einem sehr alten , kleinen Haus"]
+
+
+@pytest.mark.parametrize(
+    "words, heads, deps, pos, wanted",
+    [
+        ("Frau Müller lacht", [2, 0, 2], "nsubj appos ROOT", "NOUN PROPN VERB", ["Frau Müller"]),
+        ("Anna , Ärztin", [0, 2, 0], "ROOT punct appos", "PROPN PUNCT NOUN", ["Anna", "Ärztin"]),
+        ("gab Anna Geld", [0, 0, 0], "ROOT iobj obj", "VERB PROPN NOUN", ["Anna", "Geld"]),
+        ("am 3. März", [1, 2, 2], "case amod ROOT", "ADP ADJ NOUN", ["3. März"]),
+        ("Dies gilt", [1, 1], "nsubj ROOT", "DET VERB", ["Dies"]),
+    ],
+)
+def test_noun_chunks_of_names_dates_and_pronouns(de, words, heads, deps, pos, wanted):
+    assert chunks(de, words, heads, deps, pos) == wanted
 
 
 def test_noun_chunks_do_not_cross_a_gap(tr):

@@ -107,12 +107,26 @@ def test_labelling_resumes_and_skips_held_out_text(de, tmp_path, monkeypatch):
         silver.label(tmp_path / "teacher", lines[1:], folder, words=0)
 
 
-def test_labelling_keeps_turkish_verbs_whole(tr, tmp_path):
-    tr.to_disk(tmp_path / "teacher")
-    # The made-up infinitive makes a verb stem of `soğuk`, which is otherwise split off.
-    lines = ["Hava soğuktu ama oda temizdir.", "soğukmak"]
-    silver.label(tmp_path / "teacher", lines, tmp_path / "silver", words=0)
+def test_labelling_drops_tags_that_the_lexicon_contradicts(tmp_path):
+    teacher = spacy.blank("tr")
+    wrong = {"pattern": [{"TEXT": "gelmedi"}], "attrs": {"MORPH": "Polarity=Pos", "POS": "VERB"}}
+    teacher.add_pipe("attribute_ruler").add([wrong["pattern"]], wrong["attrs"])
+    teacher.add_pipe("biaffine_parser")
+    teacher.to_disk(tmp_path / "teacher")
+    silver.label(tmp_path / "teacher", ["Kargo dün gelmedi."], tmp_path / "silver", words=0)
     doc = next(read_conllu(*(tmp_path / "silver").iterdir()))
-    assert [len(t._.words) for t in tr(lines[0])] == [1, 2, 1, 1, 2, 1]
-    assert [len(t._.words) for t in doc] == [1, 1, 1, 1, 2, 1]
+    assert [bool(t.pos) for t in doc] == [True, True, False, True]
     assert_trees(doc)
+
+
+def test_segmenter_learns_layout_from_raw_text(de, cli, tmp_path):
+    de.to_disk(tmp_path / "old")
+    (tmp_path / "raw").mkdir()
+    (tmp_path / "raw" / "a.txt").write_text("\n".join(sample_lines("de")), encoding="utf-8")
+    assert cli("workflow", "prepare", "de_sample", "corpus", "--data", ROOT / "assets")[0] == 0
+    options = "--text", "raw", "--steps", 120
+    assert cli("workflow", "train-segmenter", "old", "corpus", "new", *options)[0] == 0
+    text = "Einkauf\n- Wir brauchen Milch\n- Das Brot ist alle"
+    new = spacy.load(tmp_path / "new")
+    assert [sent.text.strip() for sent in new(text).sents] == text.splitlines()
+    assert [t.dep_ for t in new("Er kocht.")] == [t.dep_ for t in de("Er kocht.")]

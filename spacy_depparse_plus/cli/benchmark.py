@@ -13,7 +13,7 @@ from ..evaluation.peers import SPACY_MODEL, SPACY_PIPES, installed_spacy, train_
 from ..pipes.loading import load_pipeline
 from ..training.raw import interleaved, local_sources
 from ..training.sources import local_data
-from .options import Lang, Model, Pipes
+from .options import Lang, Model, Pipes, Size
 
 # The largest input of --full, in rounds.
 _FULL = 20
@@ -23,6 +23,7 @@ def benchmark(
     lang: Lang = None,
     model: Model = None,
     pipes: Pipes = None,
+    size: Size = None,
     text: Annotated[
         Path | None, typer.Option(help="A file with a sentence on each line, or a folder of them.")
     ] = None,
@@ -36,7 +37,7 @@ def benchmark(
     """Time a pipeline against spaCy's own parser pipeline, on one thread."""
 
     def loaded() -> Language:
-        nlp = load_pipeline(lang, model, pipes, tuned=tuned)
+        nlp = load_pipeline(lang, model, pipes, size and size.value, tuned=tuned)
         nlp("A")  # weights are read on first use
         return nlp
 
@@ -52,7 +53,7 @@ def benchmark(
         speeds[name] = timing.compare(through(nlp), through(peer), rounds)
     figures: list[scale.Figure] = []
     if full:
-        choice, words = scale.Choice(lang, model, pipes), words * _FULL
+        choice, words = scale.Choice(lang, model, pipes, size and size.value), words * _FULL
         figures += scale.shapes(loaded, lambda: spacy_peer(nlp, workload)[0], lines, words)
         figures += scale.processes(loaded(), choice, lines, words)
     if as_json:
@@ -76,7 +77,7 @@ def benchmark_lines(lang: str, text: Path | None, words: int) -> tuple[list[str]
         text = data / "raw" / lang
     if text is None:
         return timing.made_up_lines(lang, words // 2), "made up; give --text FILE to time your own"
-    return interleaved(local_sources(text)), str(text)
+    return interleaved(local_sources(text).values()), str(text)
 
 
 def spacy_peer(nlp: Language, workload: timing.Workload) -> tuple[Language, str]:

@@ -1,11 +1,23 @@
 """Options that several commands share."""
 
 import codecs
+from enum import Enum
 from typing import Annotated
 
 import typer
 
 from ..jobs.records import Format
+
+
+class SizeChoice(str, Enum):
+    small = "small"
+    large = "large"
+
+
+class LineBreakChoice(str, Enum):
+    auto = "auto"
+    sentence = "sentence"
+    space = "space"
 
 
 def _known_encoding(name: str) -> str:
@@ -19,6 +31,17 @@ Lang = Annotated[str | None, typer.Option(help="Use the bundled model of a langu
 Model = Annotated[str | None, typer.Option(help="Use a trained pipeline: a folder or a package.")]
 Pipes = Annotated[
     str | None, typer.Option(help="The bundled components to run, separated by commas.")
+]
+Size = Annotated[
+    SizeChoice | None, typer.Option(help="Of the bundled parser. Large needs a download.")
+]
+Encoder = Annotated[
+    str | None,
+    typer.Option(help="A folder with the large size's encoder, in place of the download."),
+]
+LineBreaks = Annotated[
+    LineBreakChoice | None,
+    typer.Option(help="Whether a single line break ends a sentence. By default, by the layout."),
 ]
 Encoding = Annotated[str, typer.Option(help="Of the input.", callback=_known_encoding)]
 InputFormat = Annotated[

@@ -16,7 +16,7 @@ from ..jobs.records import Format, Reader, Record, format_of
 from ..jobs.running import results, workers
 from ..jobs.worker import Result, Settings, forget_pipeline, pipeline
 from ..pipes.parser import MAX_K
-from .options import Encoding, InputFormat, Lang, Model, Pipes, TextField
+from .options import Encoder, Encoding, InputFormat, Lang, LineBreaks, Model, Pipes, Size, TextField
 from .output import open_output
 
 
@@ -30,6 +30,9 @@ def parse(
     lang: Lang = None,
     model: Model = None,
     pipes: Pipes = None,
+    size: Size = None,
+    encoder: Encoder = None,
+    line_breaks: LineBreaks = None,
     input_format: InputFormat = None,
     text_field: TextField = "text",
     output: Annotated[Path | None, typer.Option("--output", "-o", help="A file to write.")] = None,
@@ -65,7 +68,9 @@ def parse(
         raise ValueError("--keep-arcs needs CoNLL-U. Give --input-format conllu.")
     if model and Path(model).exists():  # a worker may stand in another folder
         model = str(Path(model).resolve())
-    settings = Settings(lang, model, pipes, overwrite_tags, keep_arcs, kbest, docbin)
+    choice = lang, model, pipes, size and size.value, encoder and str(Path(encoder).resolve())
+    breaks = line_breaks and line_breaks.value
+    settings = Settings(*choice, breaks, overwrite_tags, keep_arcs, kbest, docbin)
     forget_pipeline()
     if scheduler in (None, "local"):
         pipeline(settings)  # to fail early, and for forked workers to inherit

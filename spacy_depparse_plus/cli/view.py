@@ -16,7 +16,7 @@ from ..evaluation.drawing import page
 from ..jobs.records import MAX_CHARACTERS, Reader, Record
 from ..pipes.loading import load_pipeline
 from ..pipes.parser import last_parser
-from .options import Encoding, InputFormat, Lang, Model, Pipes, TextField
+from .options import Encoder, Encoding, InputFormat, Lang, LineBreaks, Model, Pipes, Size, TextField
 from .output import open_output, refuse_to_replace
 
 _LEGEND = (
@@ -32,6 +32,9 @@ def view(
     lang: Lang = None,
     model: Model = None,
     pipes: Pipes = None,
+    size: Size = None,
+    encoder: Encoder = None,
+    line_breaks: LineBreaks = None,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="The page; by default FILE.html.")
     ] = None,
@@ -52,7 +55,8 @@ def view(
     nlp = None
     if lang or model:
         pipes = pipes or ("biaffine_parser,topo_field_tagger" if lang == "de" else None)
-        nlp = load_pipeline(lang, model, pipes, confidence=True)
+        settings = {"confidence": True, "line_breaks": line_breaks and line_breaks.value}
+        nlp = load_pipeline(lang, model, pipes, size and size.value, encoder, **settings)
         nlp.max_length = MAX_CHARACTERS
     records = Reader(input_format, encoding, text_field, stop).records(file)
     figures = list(islice(_figures(records, nlp, kbest), limit + 1))
@@ -70,10 +74,10 @@ def view(
 def _figures(records: Iterator[Record], nlp: Language | None, k: int) -> Iterator[str]:
     numbers = count(1)
     for record in records:
-        content, source, line, _ = record
+        content, source, line, *_ = record
         given = content if isinstance(content, Sentence) and viewer.has_tree(content) else None
         if nlp:
-            doc = nlp(record.for_pipeline(nlp.vocab))
+            doc = nlp(record.for_pipeline(nlp))
             yield from viewer.figures(doc, last_parser(nlp, "view"), given, k, numbers)
         elif given:
             yield viewer.figure(given, [False] * len(given.rows), next(numbers))

@@ -10,16 +10,19 @@ import typer
 from spacy.cli._util import parse_config_overrides
 from spacy.util import load_config
 
-from ..evaluation import comparison, figure
+from ..corpus.conllu import read_sentences
+from ..evaluation import comparison, figure, probes
 from ..evaluation.official import score_pipeline
 from ..lang.compounds import COUNTS
 from ..pipes.loading import load_pipeline
+from ..pipes.parser import last_parser
+from ..training import lexicon_tables, raw, release, segmenter, silver
 from ..training import prepare as corpora
-from ..training import raw, release, silver
 from ..training.jackknife import jackknife as write_lists
 from ..training.train import train as train_pipeline
 from ..training.triples import write_associations
 from .benchmark import benchmark_lines
+from .options import Size
 
 app = typer.Typer(help="The steps of the training workflows.", no_args_is_help=True)
 
@@ -86,6 +89,12 @@ def score(
 
 
 @app.command()
+def probe(pipeline: Path, treebank: Path) -> None:
+    """Score a pipeline on laid-out pages, on text in ASCII, and on negation and person."""
+    print(json.dumps(probes.probe(spacy.load(pipeline), list(read_sentences(treebank)))))
+
+
+@app.command()
 def label(
     teacher: Path,
     corpus: Path,
@@ -102,9 +111,31 @@ def label(
 
 
 @app.command()
+def train_segmenter(
+    pipeline: Path,
+    corpus: Path,
+    output: Path,
+    text: Text = "auto",
+    steps: Annotated[int, typer.Option(help="In place of the usual number, unless 0.")] = 0,
+) -> None:
+    """Copy a pipeline, and train its parser's segmenter anew on laid-out raw text."""
+    nlp = spacy.load(pipeline)
+    parser, sources = last_parser(nlp, "train-segmenter"), corpora.unseen_sources(corpus, text)
+    segmenter.train_segmenter(parser, corpus, sources, steps=steps or segmenter.STEPS)
+    output.parent.mkdir(parents=True, exist_ok=True)
+    nlp.to_disk(output)
+
+
+@app.command()
 def count_words(corpus: Path, text: Text = "auto") -> None:
     """Rebuild the bundled word counts of the German compound splitter."""
     raw.write_word_counts(corpora.unseen_text(corpus, text), COUNTS)
+
+
+@app.command()
+def build_lexicon(corpus: Path, text: Text = "auto") -> None:
+    """Rebuild the bundled lexicon of a corpus's language, from the folder in DEPPARSE_DATA."""
+    lexicon_tables.write_tables(corpus, corpora.unseen_text(corpus, text))
 
 
 @app.command()
@@ -123,10 +154,10 @@ def calibrate(pipeline: Path, treebank: Path) -> None:
 
 
 @app.command()
-def assemble(lang: str, pipes: str, output: Path) -> None:
+def assemble(lang: str, pipes: str, output: Path, size: Size = None) -> None:
     """Save a pipeline of bundled components, separated by commas."""
     output.parent.mkdir(parents=True, exist_ok=True)
-    load_pipeline(lang, None, pipes).to_disk(output)
+    load_pipeline(lang, None, pipes, size and size.value).to_disk(output)
 
 
 @app.command()
@@ -145,6 +176,12 @@ def bundle(
     """Make a pipeline's last component the bundled one of its language."""
     command = command or f"bundle-{corpus.name}"
     release.bundle(pipeline, corpus, command=f"spacy project run {command}")
+
+
+@app.command()
+def bundle_segmenter(pipeline: Path, corpus: Path) -> None:
+    """Give the bundled small components a pipeline's segmenter, and the corpus's lemmas."""
+    release.bundle_segmenter(pipeline, corpus)
 
 
 @app.command(context_settings=_OVERRIDES)

@@ -4,24 +4,29 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
-from spacy.attrs import DEP, HEAD, MORPH, POS, TAG
-from spacy.symbols import SPACE, punct
+from spacy.attrs import DEP, HEAD, LEMMA, MORPH, POS, TAG
+from spacy.symbols import SPACE, SYM, X, punct
+from spacy.vocab import Vocab
 
-from ..lang.german import TOKEN_TAGS
+from ..lang.marks import is_emoji
+from ..lang.spelling import normalise
 from ..lang.splitting import Part
+from ..lang.whole_tokens import TOKEN_TAGS, hyphenated_lemma, token_features
 from ..trees.arrays import UNKNOWN, Bools, Floats, Ints, changes, depths
 from .layer import CANDIDATES, PROBABILITIES, WORDS, StoredWord, key, keys_at, keys_of, stored
 from .tokens import Keys, Tokens
 
 # The columns of WordArrays.keys, as spaCy and as the word layer name them.
-ATTRS = [POS, TAG, MORPH, DEP]
-_TAGS = ("upos", "xpos", "feats")
+ATTRS = [POS, TAG, MORPH, LEMMA, DEP]
+POS_KEY, TAG_KEY, MORPH_KEY, LEMMA_KEY, DEP_KEY = range(len(ATTRS))
+_TAGS = ("upos", "xpos", "feats", "lemma")
 
 
 class WordArrays(NamedTuple):
     """The words of `Tokens`.
 
-    token: (words,), ascending; whitespace tokens have no word
+    token: (words,), ascending; whitespace has no word, and nor have the tokens that
+        `pipes/asides.py` describes
     head: (words,); a root has its own index, and a word without a head UNKNOWN
     keys: (words, ATTRS), string keys, 0 where not set
     parts: by word index, the spelling of at least those words that share their token
@@ -40,21 +45,22 @@ def write_words(tokens: Tokens, words: WordArrays, starts: Bools, *, overwrite: 
     index = np.arange(len(words.token))
     known = words.head != UNKNOWN
     head = np.where(known, words.head, index)
-    top = _top_words(words.token, head, words.keys[:, 3] == punct)
+    top = _top_words(words.token, head, words.keys[:, DEP_KEY] == punct)
     owners = words.token[top]
     keys, token_head = _attach_whitespace(tokens, owners, starts)
     keys[owners], token_head[owners] = words.keys[top], words.token[head[top]]
+    if len(owners) < len(starts):
+        _attach_asides(tokens, owners, starts, keys, token_head)
 
     is_top = np.zeros(len(index), bool)
     is_top[top] = True
     stays = np.bincount(words.token, ~(is_top & is_top[head]), len(starts)) > 0
     entries = _entries(tokens, words, stays[words.token].nonzero()[0], is_top, overwrite)
-    strings = tokens.docs[0].vocab.strings
     for token, entry in entries.items():
-        if tag := TOKEN_TAGS.get(tuple([word["xpos"] for word in entry])):
-            keys[token, 1] = strings.add(tag)
+        if entry[1:]:
+            _describe_whole(entry, keys[token], tokens.docs[0].vocab)
     if not overwrite:
-        keys[:, :3] = np.where(tokens.tags != 0, tokens.tags, keys[:, :3])
+        keys[:, :DEP_KEY] = np.where(tokens.tags != 0, tokens.tags, keys[:, :DEP_KEY])
 
     arcs = (token_head - np.arange(len(starts))).view(np.uint64)
     array: Any = np.concatenate([keys, arcs[:, None]], 1)
@@ -115,10 +121,44 @@ def _attach_whitespace(tokens: Tokens, owners: Ints, starts: Bools) -> tuple[Key
             SPACE,
             vocab.strings.add("_SP"),
             vocab.morphology.add(""),
+            0,
             vocab.strings.add("dep"),
         )
-        keys[head == np.arange(count), 3] = vocab.strings.add("ROOT")
+        keys[head == np.arange(count), DEP_KEY] = vocab.strings.add("ROOT")
     return keys, head
+
+
+def _attach_asides(tokens: Tokens, owners: Ints, starts: Bools, keys: Keys, head: Ints) -> None:
+    """An emoji hangs on the root, and the rest of a word that a line end has cut on its start."""
+    is_aside = tokens.is_space == 0
+    is_aside[owners] = False
+    vocab, roots = tokens.docs[0].vocab, None
+    for token in is_aside.nonzero()[0].tolist():
+        spelling = normalise(vocab.strings[tokens.orth[token]])
+        tag = vocab.strings.add("XY") if vocab.lang == "de" else 0
+        if is_emoji(spelling):
+            if roots is None:
+                roots = (head == np.arange(len(head))).nonzero()[0][starts.cumsum() - 1]
+            head[token], own = roots[token], (SYM, tokens.orth[token], "discourse")
+        elif spelling:
+            own = X, 0, "goeswith"
+        else:
+            continue
+        # A model that gives no lemmas gives none here either.
+        lemma = own[1] if keys[head[token], LEMMA_KEY] else 0
+        keys[token] = own[0], tag, keys[token, MORPH_KEY], lemma, vocab.strings.add(own[2])
+
+
+def _describe_whole(words: list[StoredWord], keys: Keys, vocab: Vocab) -> None:
+    """Change the `keys` of a token's top word to those of the whole token."""
+    if tag := TOKEN_TAGS.get(tuple([word["xpos"] for word in words])):
+        keys[TAG_KEY] = vocab.strings.add(tag)
+    if clitics := tuple([(x["upos"], x["feats"]) for x in words if not (x["surface"] or x["top"])]):
+        host = next(word["feats"] for word in words if word["top"])
+        if feats := token_features(host, clitics):
+            keys[MORPH_KEY] = vocab.morphology.add(feats)
+    elif lemma := hyphenated_lemma([x["form"] for x in words], [x["lemma"] for x in words]):
+        keys[LEMMA_KEY] = vocab.strings.add(lemma)
 
 
 def _entries(
@@ -138,11 +178,12 @@ def _entries(
         entry = entries[owner] = []
         for _, word, target, chars, nth, keys, (doc, offset) in group:  # noqa: B007
             form, surface = words.parts.get(word) or [strings[tokens.orth[owner]]] * 2
-            upos, xpos, feats, deprel = [strings[key] for key in keys]
+            upos, xpos, feats, lemma, deprel = [strings[key] for key in keys]
             entry.append(
                 {
                     "form": form,
                     "surface": surface,
+                    "lemma": lemma,
                     "upos": upos,
                     "xpos": xpos,
                     "feats": feats,
@@ -154,5 +195,5 @@ def _entries(
         earlier = None if overwrite else stored(doc, WORDS, offset)
         if earlier and [word["form"] for word in earlier] == [word["form"] for word in entry]:
             for new, old in zip(entry, earlier, strict=True):
-                new.update({name: old[name] for name in _TAGS if old[name]})  # type: ignore[typeddict-item]
+                new.update({name: old[name] for name in _TAGS if old.get(name)})  # type: ignore[typeddict-item]
     return entries

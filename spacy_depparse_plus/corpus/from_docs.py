@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import count, pairwise, repeat
 
-from spacy.attrs import IDX, LEMMA, SPACY
+from spacy.attrs import IDX, SPACY
 from spacy.tokens import Doc
 
 from . import conllu
@@ -40,12 +40,8 @@ def doc_sentences(doc: Doc, ids: Iterator[int | str]) -> Iterator[Sentence]:
 
 
 def _sentences(doc: Doc, table: WordTable, ids: Iterator[int | str]) -> Iterator[Sentence]:
-    array = doc.to_array([IDX, SPACY, LEMMA]).take(list(table.token), 0)  # type: ignore[list-item]
-    offsets, spaces, lemma_keys = array.T.tolist()
-    lemmas = [
-        canonical(doc.vocab.strings[key]) if key and _is_whole_token(table, word) else ""
-        for word, key in enumerate(lemma_keys)
-    ]
+    array = doc.to_array([IDX, SPACY]).take(list(table.token), 0)  # type: ignore[list-item]
+    offsets, spaces = array.T.tolist()
     if has_given_words(doc):
         sources = {i: stored(doc, SOURCE, offsets[i]) for i in table.bounds[:-1]}
         bounds = [*(i for i, source in sources.items() if source), len(offsets)]
@@ -53,7 +49,7 @@ def _sentences(doc: Doc, table: WordTable, ids: Iterator[int | str]) -> Iterator
         # They no longer fit a Doc that was retokenized, cut or joined with other text.
         if [len(s.words()) for s in sentences] == [b - a for a, b in pairwise(bounds)]:
             yield from (
-                _updated(s, table, lemmas, i, KEEP_ARCS in sources[i])
+                _updated(s, table, i, KEEP_ARCS in sources[i])
                 for s, i in zip(sentences, bounds, strict=False)
             )
             return
@@ -65,7 +61,7 @@ def _sentences(doc: Doc, table: WordTable, ids: Iterator[int | str]) -> Iterator
     if gaps:
         gaps[-1] = gaps[-1] or " "  # a Doc's end separates tokens
     for start, end in pairwise(table.bounds):
-        rows, line = _new_rows(table, lemmas, gaps, start, end)
+        rows, line = _new_rows(table, gaps, start, end)
         if start == 0 and offsets[0]:
             before = f"SpacesBefore={_escaped(doc[: table.token[0]].text_with_ws)}"
             rows[0][-1] = before if rows[0][-1] == "_" else f"{rows[0][-1]}|{before}"
@@ -81,12 +77,10 @@ def _annotation(table: WordTable, start: int, end: int) -> list[list[str]]:
     return [*tags, heads, deprels]
 
 
-def _new_rows(
-    table: WordTable, lemmas: list[str], gaps: list[str], start: int, end: int
-) -> tuple[list[Row], str]:
+def _new_rows(table: WordTable, gaps: list[str], start: int, end: int) -> tuple[list[Row], str]:
     """A sentence's rows and its text."""
     surfaces, gaps = table.surface[start:end], gaps[start:end]
-    ids, lemmas = map(str, range(1, end - start + 1)), [x or "_" for x in lemmas[start:end]]
+    ids, lemmas = map(str, range(1, end - start + 1)), [x or "_" for x in table.lemma[start:end]]
     columns = ids, table.form[start:end], lemmas, *_annotation(table, start, end)
     rows = list(map(list, zip(*columns, repeat("_"), map(_misc, gaps), strict=False)))
     if "" in surfaces:
@@ -102,17 +96,15 @@ def _new_rows(
     return rows, "".join(line).rstrip()
 
 
-def _updated(
-    source: Sentence, table: WordTable, lemmas: list[str], start: int, keep_arcs: bool
-) -> Sentence:
+def _updated(source: Sentence, table: WordTable, start: int, keep_arcs: bool) -> Sentence:
     """The sentence as it was read, with the values that the Doc now holds."""
     sentence = Sentence(source.comments, [list(row) for row in source.rows])
     rows = sentence.words()
     columns = _annotation(table, start, start + len(rows))
     for word, (row, *found) in enumerate(zip(rows, *columns, strict=True), start):
         values = dict(enumerate(found, conllu.UPOS))
-        if lemmas[word] not in ("", canonical(row[conllu.LEMMA])):
-            row[conllu.LEMMA] = lemmas[word]
+        if table.lemma[word] not in ("", canonical(row[conllu.LEMMA])):
+            row[conllu.LEMMA] = table.lemma[word]
         if table.feats[word] == ud_feats(row[conllu.FEATS]):
             del values[conllu.FEATS]
         if keep_arcs and "_" not in row[conllu.HEAD : conllu.DEPS]:
@@ -122,10 +114,6 @@ def _updated(
             if value != "_" or column in (conllu.XPOS, conllu.FEATS):
                 row[column] = value
     return sentence
-
-
-def _is_whole_token(table: WordTable, word: int) -> bool:
-    return table.token[max(word - 1, 0) : word + 2].count(table.token[word]) == 1
 
 
 @lru_cache(256)

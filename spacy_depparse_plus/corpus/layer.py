@@ -17,6 +17,8 @@ PROBABILITIES = "head_prob", "dep_prob"
 FIXED_HEAD = "fixed_head"
 # A key beside the rows of a sentence from CoNLL-U: components keep the arcs that those have.
 KEEP_ARCS = "keep_arcs"
+# A key in the `user_data` of a Doc whose tokens are to be those of CoNLL-U too.
+KEEP_TOKENS = "depparse_plus.keep_tokens"
 FIELD, SPANS = "field", "fields"
 # Stored as pairs of the head token's distance in characters and its probability.
 CANDIDATES = "pp_candidates"
@@ -26,12 +28,14 @@ class StoredWord(TypedDict):
     """One word of a token that has several, or whose head is not its head token's top word.
 
     surface: the CoNLL-U token that this word opens, or ""
+    lemma: missing in what was stored before format 3
     head: the head token's distance in characters, and the head's place among its words
     top: whether the token has this word's arc. Later changes to the token's arc then win.
     """
 
     form: str
     surface: str
+    lemma: str
     upos: str
     xpos: str
     feats: str
@@ -78,6 +82,7 @@ def register_extensions() -> None:
         WORDS: {"getter": _get_words, "setter": _set_words},
         CANDIDATES: {"getter": _get_candidates, "setter": _set_candidates},
         "compound_parts": {"getter": _get_compound_parts},
+        "full_lemma": {"getter": _get_full_lemma},
         **dict.fromkeys([SOURCE, FIXED_HEAD, FIELD, *PROBABILITIES], {"default": None}),
     }
     for name, options in extensions.items():
@@ -94,6 +99,16 @@ def _get_compound_parts(token: Token) -> list[str]:
         if len(parts := compound_parts(normalise(token.text))) > 1:
             return list(parts)
     return [token.text]
+
+
+def _get_full_lemma(token: Token) -> str:
+    if not token.lemma or token.pos_ not in ("VERB", "AUX"):
+        return token.lemma_
+    # The second label is that of spaCy's German models.
+    particles = [x.lower_ for x in token.children if x.dep_ in ("compound:prt", "svp")]
+    if token.lang_ in ("de", "nl", ""):
+        return "".join([*particles, token.lemma_])
+    return " ".join([token.lemma_, *particles])
 
 
 def _get_candidates(token: Token) -> list[tuple[int, float]]:

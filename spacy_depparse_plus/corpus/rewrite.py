@@ -9,7 +9,7 @@ from spacy.tokens import Doc
 
 from ..lang.splitting import Part
 from ..trees.arrays import Floats, Ints, repeated
-from .annotate import ATTRS, WordArrays, write_probabilities, write_words
+from .annotate import ATTRS, DEP_KEY, WordArrays, write_probabilities, write_words
 from .layer import CANDIDATES, PROBABILITIES, WORDS, key, keys_of, stored
 from .tokens import Keys, Tokens
 from .words import WordTable
@@ -47,7 +47,7 @@ def write_tree(
     some = Tokens.of([tokens.docs[i] for i in changed.tolist()])
     shift = (tokens.bounds[changed] - some.bounds[:-1])[changed.searchsorted(doc_of[words])]
     keys = np.zeros((len(words), len(ATTRS)), np.uint64)
-    keys[:, ATTRS.index(DEP)] = _label_keys(some.docs, deprels)[words]
+    keys[:, DEP_KEY] = _label_keys(some.docs, deprels)[words]
     split = repeated(token[words]).nonzero()[0].tolist()
     parts = {i: Part(table.form[words[i]], table.surface[words[i]]) for i in split}
     known = None if probabilities is None else probabilities[words]

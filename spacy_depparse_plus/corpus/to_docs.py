@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
-from spacy.attrs import LEMMA as LEMMA_ATTR
 from spacy.attrs import SENT_START
 from spacy.language import Language
 from spacy.parts_of_speech import IDS as POS_IDS
@@ -59,10 +58,9 @@ def sentences_to_doc(
     """
     texts: list[str] = []
     spaces: list[bool] = []
-    lemmas: list[int] = []
     owners: list[int] = []
     heads: list[int] = []
-    keys: list[tuple[int, int, int, int]] = []
+    keys: list[tuple[int, ...]] = []
     parts: dict[int, Part] = {}
     firsts = []
     add, add_morph = vocab.strings.add, vocab.morphology.add
@@ -83,6 +81,7 @@ def sentences_to_doc(
                         POS_IDS.get(word[UPOS], 0),
                         add(word[XPOS]) if word[XPOS] != "_" else 0,
                         add_morph(word[FEATS]) if featured else 0,
+                        add(word[LEMMA]) if word[LEMMA] != "_" else 0,
                         add(deprel) if attached else 0,
                     )
                 )
@@ -90,8 +89,7 @@ def sentences_to_doc(
                 owners.append(len(texts))
             texts.append(token[FORM])
             spaces.append("SpaceAfter=No" not in token[MISC])
-            lemmas.append(add(token[LEMMA]) if token[LEMMA] != "_" else 0)
-        spaces[-1] = sentence is not sentences[-1]
+        spaces[-1] = len(firsts) < len(sentences)
     doc = Doc(vocab, words=texts, spaces=spaces)
     starts = np.zeros(len(doc), bool)
     starts[firsts] = True
@@ -99,8 +97,7 @@ def sentences_to_doc(
     arrays = WordArrays(np.array(owners), np.array(heads), key_array, parts)
     write_words(Tokens.of([doc]), arrays, starts, overwrite=True)
     # The sentences hold even where the heads are missing or give several roots.
-    columns = [np.where(starts, 1, -1).view(np.uint64), np.array(lemmas, np.uint64)]
-    doc.from_array([SENT_START, LEMMA_ATTR], np.stack(columns, 1))  # type: ignore[arg-type]
+    doc.from_array([SENT_START], np.where(starts, 1, -1).view(np.uint64))  # type: ignore[arg-type]
     for first, sentence in zip(firsts, sentences, strict=True):
         source = {"comments": sentence.comments, "rows": sentence.rows}
         doc.user_data[key(SOURCE, doc[first].idx)] = source | ({KEEP_ARCS: []} if keep_arcs else {})

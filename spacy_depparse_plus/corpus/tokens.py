@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from spacy.attrs import IDX, IS_SPACE, MORPH, ORTH, POS, SENT_START, SPACY, TAG
+from spacy.attrs import ENT_IOB, IDX, IS_SPACE, LEMMA, MORPH, ORTH, POS, SENT_START, SPACY, TAG
 from spacy.tokens import Doc
 
 from ..trees.arrays import Bools, Ints, offsets
@@ -15,7 +15,10 @@ Keys = NDArray[np.uint64]
 
 
 class Tokens(NamedTuple):
-    """The tokens of several Docs, end to end."""
+    """The tokens of several Docs, end to end.
+
+    tags: (tokens, 4), the keys of POS, TAG, MORPH and LEMMA
+    """
 
     docs: Sequence[Doc]
     bounds: Ints
@@ -25,13 +28,14 @@ class Tokens(NamedTuple):
     spaced: Ints
     preset_start: Ints
     is_space: Ints
+    entity_iob: Ints
 
     @classmethod
     def of(cls, docs: Sequence[Doc]) -> "Tokens":
-        attrs = [ORTH, POS, TAG, MORPH, IDX, SPACY, SENT_START, IS_SPACE]
+        attrs = [ORTH, POS, TAG, MORPH, LEMMA, IDX, SPACY, SENT_START, IS_SPACE, ENT_IOB]
         array: Any = np.concatenate([doc.to_array(attrs) for doc in docs])  # type: ignore[arg-type]
         bounds = offsets(np.array([len(doc) for doc in docs]))
-        return cls(docs, bounds, array[:, 0], array[:, 1:4], *array.view(np.int64)[:, 4:].T)
+        return cls(docs, bounds, array[:, 0], array[:, 1:5], *array.view(np.int64)[:, 5:].T)
 
     def preset_starts(self) -> Bools:
         """True where a sentence start is set, and where a Doc starts."""

@@ -8,7 +8,7 @@ from itertools import accumulate, pairwise, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
-from spacy.attrs import DEP, HEAD, IDX, MORPH, ORTH, POS, SENT_START, TAG
+from spacy.attrs import DEP, HEAD, IDX, LEMMA, MORPH, ORTH, POS, SENT_START, TAG
 from spacy.strings import StringStore
 from spacy.tokens import Doc, Span, Token
 
@@ -27,6 +27,7 @@ class Word(NamedTuple):
     """A syntactic word. `head` counts the sentence's words from 1, with 0 for the root."""
 
     form: str
+    lemma: str
     upos: str
     xpos: str
     feats: str
@@ -45,6 +46,7 @@ class WordTable(NamedTuple):
     token: Sequence[int]
     form: Sequence[str]
     surface: Sequence[str]
+    lemma: Sequence[str]
     upos: Sequence[str]
     xpos: Sequence[str]
     feats: Sequence[str]
@@ -99,7 +101,7 @@ class _Column:
 # A token with an empty form has no words.
 _forms = _Column(lambda text: canonical(text) if normalise(text) else "")
 _given_forms = _Column(lambda text: canonical(text) or "_")
-_tags, _feats = _Column(str), _Column(ud_feats)
+_lemmas, _tags, _feats = _Column(canonical), _Column(str), _Column(ud_feats)
 _deprels = _Column(lambda label: "root" if label == "ROOT" else label)
 
 
@@ -109,13 +111,14 @@ def read_words(doclike: Doc | Span) -> WordTable:
     Most tokens are one word, so it works by column, and by token only for the others.
     """
     doc, strings = doclike.doc, doclike.vocab.strings
-    array = doclike.to_array([ORTH, POS, TAG, MORPH, DEP, IDX, HEAD, SENT_START])  # type: ignore[list-item, union-attr]
+    array = doclike.to_array([ORTH, POS, TAG, MORPH, DEP, IDX, HEAD, SENT_START, LEMMA])  # type: ignore[list-item, union-attr]
     orths, pos, tag, morph, dep, chars = array[:, :6].T.tolist()
     count, given = len(orths), has_given_words(doc)
     above = array[:, 6].view(np.int64) + np.arange(count)
     heads = np.where((array[:, 4] > 0) & (above >= 0) & (above < count), above, UNKNOWN).tolist()
     forms = (_given_forms if given else _forms)(orths, strings)
-    tags = _tags(pos, strings), _tags(tag, strings), _feats(morph, strings)
+    lemmas = _lemmas(array[:, 8].tolist(), strings)
+    tags = lemmas, _tags(pos, strings), _tags(tag, strings), _feats(morph, strings)
     deprels = _deprels(dep, strings)
     rows: list[_Row] = list(zip(range(count), forms, forms, *tags, deprels, heads, repeat(_TOP)))
 
@@ -138,7 +141,7 @@ def read_words(doclike: Doc | Span) -> WordTable:
             return top[above[token]] if token >= 0 and 0 <= above[token] < count else UNKNOWN
         return first[token] + place if 0 <= place < sizes[token] else top[token]
 
-    *columns, targets, places = zip(*parts, *rows[done:], strict=True) if first[-1] else [()] * 9
+    *columns, targets, places = zip(*parts, *rows[done:], strict=True) if first[-1] else [()] * 10
     heads = [
         top[token] if place == _TOP and sizes[token] else head_word(token, place)
         for token, place in zip(targets, places, strict=True)
@@ -162,7 +165,12 @@ def _word_row(word: StoredWord, token: _Row, words: int, chars: list[int], end: 
     if not word["top"]:
         deprel, head = word["deprel"], target
     if words > 1:
-        tags = [word["upos"], word["xpos"], ud_feats(word["feats"])]
+        tags = [
+            canonical(word.get("lemma", "")),
+            word["upos"],
+            word["xpos"],
+            ud_feats(word["feats"]),
+        ]
     spelling = canonical(word["form"]), canonical(word["surface"])
     return i, *spelling, *tags, deprel, head, place if target == head else _TOP
 
@@ -171,6 +179,6 @@ def token_words(token: Token) -> list[Word]:
     span = token.sent if token.has_head() else token.doc[token.i : token.i + 1]
     table = read_words(span)
     heads = table.head_numbers(0, len(table.form))
-    columns = table.form, table.upos, table.xpos, table.feats, heads, table.deprel
+    columns = table.form, table.lemma, table.upos, table.xpos, table.feats, heads, table.deprel
     rows = zip(table.token, *columns, strict=True)
     return [Word(*row) for owner, *row in rows if owner == token.i - span.start]

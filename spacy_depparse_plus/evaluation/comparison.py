@@ -62,7 +62,9 @@ def measure(corpus: Path, training: Path, lines: list[str]) -> Iterator[Result]:
     fast, slow = (Workload.of(lines, words=words) for words in (_FAST_WORDS, _SLOW_WORDS))
     for system, load in _our_pipelines(corpus.name, training):
         scores = score_pipeline(load(), test)
-        ratio = relative_speed(through_pipe(load()), slow if system == "transformer" else fast)
+        ratio = relative_speed(
+            through_pipe(load()), slow if system in ("transformer", "large") else fast
+        )
         yield Result(system, scores["gold_words"]["LAS"], scores["raw_text"]["LAS"], ratio)
     if (path := training / f"{corpus.name}-spacy").exists():
         score = las(_with_given_words(spacy.load(path), sentences))
@@ -77,7 +79,8 @@ def measure(corpus: Path, training: Path, lines: list[str]) -> Iterator[Result]:
 
 def _our_pipelines(corpus: str, training: Path) -> Iterator[tuple[str, Callable[[], Language]]]:
     if bundled_factories(corpus):
-        yield "bundled", lambda: load_pipeline(corpus, None, None)
+        yield "small", lambda: load_pipeline(corpus, None, None)
+        yield "large", lambda: load_pipeline(corpus, None, None, "large")
     for system, kind in ("transformer", "trf"), ("fast, gold only", "fast"):
         if (path := training / f"{corpus}-{kind}" / "model-best").exists():
             yield system, lambda: spacy.load(path)  # noqa: B023

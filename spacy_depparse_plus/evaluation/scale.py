@@ -52,6 +52,7 @@ class Choice(NamedTuple):
     lang: str | None
     model: str | None
     pipes: str | None
+    size: str | None
 
 
 def _ratio(ours: Callable[[], object], peer: Callable[[], object]) -> float:

@@ -56,6 +56,7 @@ def _annotations(doc: Doc) -> dict[str, set[tuple[Any, Any]]]:
         "pos_acc": table.upos,
         "tag_acc": table.xpos,
         "morph_acc": table.feats,
+        "lemma_acc": table.lemma,
     }
     found = {name: set(zip(places, column, strict=True)) for name, column in columns.items()}
     return {**found, "sents_f": {(chars[a], chars[b]) for a, b in pairwise(table.bounds)}}  # type: ignore[dict-item]

@@ -26,7 +26,7 @@ class _LanguageModel(nn.Module):
     def __init__(self, feature: str, symbols: list[str]) -> None:
         super().__init__()
         sizes = EncoderSizes(rows=0, width=0, hidden=0, depth=0, features={feature: _WIDTH})
-        self.feature, self.inputs = feature, Features({feature: symbols})
+        self.feature, self.inputs = feature, Features({feature: symbols}, [], "de")
         self.vocab = spacy.blank("de").vocab
         self.features, self.norm = WordFeatures(sizes, {feature: symbols}), nn.LayerNorm(_WIDTH)
         self.lstm = nn.LSTM(_WIDTH, _WIDTH, 2, batch_first=True)
@@ -51,7 +51,9 @@ def perplexity(lines: list[str], feature: str, steps: int = 0) -> float:
     targets = np.array([numbers.get(word.lower(), 0) for word in text])
     # As in the thesis, only the characters keep their case. The splitter needs it too.
     words = np.array([word.lower() for word in text] if feature == "word" else text, object)
-    counts = Counter(symbol for word in words[held_out:] for symbol in symbols_of(feature, word))
+    counts = Counter(
+        symbol for word in words[held_out:] for symbol in symbols_of(feature, word, "de")
+    )
     torch.manual_seed(0)
     model = _LanguageModel(feature, [symbol for symbol, count in counts.items() if count >= 5])
     windows = np.arange((len(text) - 1) // _COLUMNS * _COLUMNS).reshape(-1, _COLUMNS)

@@ -10,11 +10,21 @@ from gzip import BadGzipFile
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+from spacy.attrs import SENT_START
+from spacy.language import Language
 from spacy.tokens import Doc
-from spacy.vocab import Vocab
 
 from ..corpus.conllu import Sentence, read_sentences
-from ..corpus.text import SURROGATE, InputError, check_decoded, read_lines, read_paragraphs
+from ..corpus.layer import KEEP_TOKENS
+from ..corpus.text import (
+    SURROGATE,
+    InputError,
+    Paragraph,
+    check_decoded,
+    read_lines,
+    read_paragraphs,
+)
 from ..corpus.to_docs import sentences_to_doc
 from ..pipes.text import MAX_WORDS
 
@@ -27,8 +37,12 @@ class Format(str, Enum):
     text = "text"
     conllu = "conllu"
     jsonl = "jsonl"
+    lines = "lines"
+    tokens = "tokens"
 
 
+# These have a sentence on each line.
+BY_LINE = Format.lines, Format.tokens
 _SUFFIXES = {
     ".txt": Format.text,
     **dict.fromkeys([".conllu", ".conllup"], Format.conllu),
@@ -43,14 +57,25 @@ class Record(NamedTuple):
     source: str
     line: int
     fields: dict[str, Any] | None = None
+    format: Format | None = None
 
     def for_pipeline(
-        self, vocab: Vocab, *, keep_arcs: bool = False, keep_offsets: bool = False
+        self, nlp: Language, *, keep_arcs: bool = False, keep_offsets: bool = False
     ) -> str | Doc:
-        if isinstance(self.content, str):
-            # spaCy's tokenizer cuts some decomposed words into more tokens.
-            return self.content if keep_offsets else unicodedata.normalize("NFC", self.content)
-        return sentences_to_doc([self.content], vocab, keep_arcs=keep_arcs)
+        if not isinstance(self.content, str):
+            return sentences_to_doc([self.content], nlp.vocab, keep_arcs=keep_arcs)
+        # spaCy's tokenizer cuts some decomposed words into more tokens.
+        text = self.content if keep_offsets else unicodedata.normalize("NFC", self.content)
+        if self.format not in BY_LINE:
+            return text
+        if self.format is Format.lines:
+            doc = nlp.make_doc(text)
+        else:
+            words = text.split()
+            doc = Doc(nlp.vocab, words, [True] * (len(words) - 1) + [False])
+            doc.user_data[KEEP_TOKENS] = True
+        starts = np.where(np.arange(len(doc)), -1, 1).view(np.uint64)
+        return doc.from_array([SENT_START], starts)  # type: ignore[arg-type]
 
 
 def format_of(file: str) -> Format | None:
@@ -113,8 +138,13 @@ class Reader(NamedTuple):
                 raise InputError(file, sentence.line, f"the sentence has over {MAX_WORDS} words")
             yield Record(sentence, file, sentence.line)
 
+    def _lines(self, file: str) -> Iterator[Paragraph]:
+        lines = enumerate(read_lines(file, self.encoding), 1)
+        return (Paragraph(text.strip(), number) for number, text in lines if text.strip())
+
     def _paragraphs(self, file: str) -> Iterator[Record]:
-        for text, line in read_paragraphs(file, self.encoding):
+        is_by_line = self.format in BY_LINE
+        for text, line in self._lines(file) if is_by_line else read_paragraphs(file, self.encoding):
             if line == 1 and self.format is None and _FIRST_ROW.search(text):
                 raise InputError(
                     file, line, "this looks like CoNLL-U. Give --input-format conllu or text."
@@ -124,7 +154,7 @@ class Reader(NamedTuple):
             except InputError as fault:
                 self.report(fault)
             else:
-                yield Record(text, file, line)
+                yield Record(text, file, line, format=self.format)
 
     def _objects(self, file: str) -> Iterator[Record]:
         for number, line in enumerate(read_lines(file, self.encoding), 1):

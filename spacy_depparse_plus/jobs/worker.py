@@ -17,7 +17,7 @@ from ..corpus.from_docs import doc_sentences
 from ..corpus.lists import ranked
 from ..pipes.loading import load_pipeline
 from ..pipes.parser import last_parser
-from .records import MAX_CHARACTERS, Record
+from .records import BY_LINE, MAX_CHARACTERS, Record
 
 # A vocab never forgets a word, and a memory zone would turn off the tokenizer's cache. So
 # the pipeline is loaded anew once its vocab has grown by this many strings.
@@ -32,6 +32,9 @@ class Settings(NamedTuple):
     lang: str | None
     model: str | None
     pipes: str | None
+    size: str | None = None
+    encoder: str | None = None
+    line_breaks: str | None = None
     overwrite: bool = False
     keep_arcs: bool = False
     kbest: int | None = None
@@ -60,8 +63,11 @@ def pipeline(settings: Settings) -> Language:
         if nlp is None or len(nlp.vocab.strings) > strings + MAX_NEW_STRINGS:
             del nlp
             forget_pipeline()
-            lang, model, pipes, overwrite = settings[:4]
-            nlp = load_pipeline(lang, model, pipes, overwrite=overwrite or None)
+            config: dict[str, Any] = {
+                "overwrite": settings.overwrite or None,
+                "line_breaks": settings.line_breaks,
+            }
+            nlp = load_pipeline(*settings[:5], **config)
             nlp.max_length = MAX_CHARACTERS
             if isinstance(nlp.tokenizer, Tokenizer):
                 # Its cache keeps the first 10,000 words and no more, too few for a corpus.
@@ -83,7 +89,7 @@ def parse_chunk(settings: Settings, records: list[Record]) -> Result:
 
     def parsed(some: list[Record]) -> list[tuple[Record, Doc]]:
         options = {"keep_arcs": settings.keep_arcs, "keep_offsets": settings.docbin}
-        inputs = (record.for_pipeline(nlp.vocab, **options) for record in some)
+        inputs = (record.for_pipeline(nlp, **options) for record in some)
         return list(zip(some, nlp.pipe(inputs), strict=True))
 
     try:
@@ -109,6 +115,8 @@ def parse_chunk(settings: Settings, records: list[Record]) -> Result:
 
 def _texts(nlp: Language, record: Record, doc: Doc, k: int | None) -> Iterator[str]:
     sentences: list[Sentence] = list(doc_sentences(doc, repeat(_NUMBER)))
+    if sentences and record.format in BY_LINE:
+        sentences[0].comments.remove("# newpar")
     if sentences and record.fields is not None:
         sentences[0].comments[:0] = _comments(record.fields)
     if not k:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from spacy.attrs import DEP
-from spacy.symbols import NOUN, PRON, PROPN
+from spacy.symbols import ADP, DET, NOUN, PRON, PROPN
 from spacy.tokens import Doc, Span, Token
 from spacy.util import get_lang_class
 
@@ -25,18 +25,34 @@ def noun_chunks(doclike: Doc | Span) -> Iterator[tuple[int, int, int]]:
     if stock and not is_universal(relations):  # the tree is another parser's
         yield from stock(doclike)
         return
-    chunks: list[tuple[int, int]] = []
+    chunks: list[tuple[int, int, Token]] = []
     for token in doclike:
         taken = chunks[-1][1] if chunks else 0
-        if token.i < taken or token.pos not in (NOUN, PROPN, PRON):
+        # A determiner that determines nothing, as `dies` in `dies gefällt mir`, is a pronoun.
+        if token.i < taken or token.pos not in (NOUN, PROPN, PRON, DET):
             continue
         if universal(token.dep_) not in _NEVER_HEADS:
             start = _edge(token, -1, _BEFORE)
-            while chunks and chunks[-1][1] > start:
+            while chunks and (chunks[-1][1] > start or _is_one_name(chunks[-1], start, token)):
                 start = min(start, chunks.pop()[0])
-            chunks.append((start, _edge(token, 1, _AFTER) + 1))
+            # The preposition of a date may hang on its day.
+            while start < token.i and (doc[start].pos == ADP or doc[start].is_space):
+                start += 1
+            chunks.append((start, _edge(token, 1, _AFTER) + 1, token))
     label = strings.add("NP")
-    yield from ((start, end, label) for start, end in chunks)
+    yield from ((start, end, label) for start, end, _ in chunks)
+
+
+def _is_one_name(before: tuple[int, int, Token], start: int, token: Token) -> bool:
+    """Whether a name goes on from the chunk just before it, as in `Frau Müller`."""
+    first, end, other = before
+    gap = token.doc[end:start]
+    if token.doc[start].pos not in (NOUN, PROPN) or not all(x.is_space for x in gap):
+        return False
+    if token.pos == other.pos == PROPN and (token.head, token.dep) == (other.head, other.dep):
+        return True
+    is_close = token.dep_ == "appos" and first <= token.head.i < end
+    return is_close or (other.dep_ == "appos" and other.head == token)
 
 
 def _edge(head: Token, step: int, relations: frozenset[str]) -> int:

@@ -16,5 +16,3 @@ CONTRACTIONS = {
 }
 # Nouns that only their capital tells from a contraction.
 NOT_CONTRACTED = frozenset({"Hintern"})
-# STTS has a tag of its own for the token whose words have these.
-TOKEN_TAGS: dict[tuple[str, ...], str] = {("APPR", "ART"): "APPRART"}

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from typing import Any
 
 # Control characters, soft hyphens, zero-width and direction marks, variation selectors, BOMs.
 _INVISIBLE = re.compile(
@@ -15,6 +16,10 @@ _PLAIN = str.maketrans(
     | dict.fromkeys("—―‒", "–")
 )
 _DOTLESS_I_LANGUAGES = ("tr", "az")
+_ASCII: dict[str, dict[int, Any]] = {
+    "de": dict(zip(map(ord, "äöüÄÖÜß"), "ae oe ue Ae Oe Ue ss".split(), strict=True)),
+    "tr": str.maketrans("çğıöşüâîûÇĞİÖŞÜÂÎÛ", "cgiosuaiuCGIOSUAIU"),
+}
 
 
 def visible(text: str) -> str:
@@ -48,3 +53,8 @@ def upper(text: str, lang: str) -> str:
 def fold(text: str, lang: str) -> str:
     """Lower case, with ß as ss: capitals, Swiss and older German spelling all differ in it."""
     return lower(text, lang).replace("ß", "ss")
+
+
+def ascii_letters(text: str, lang: str) -> str:
+    """As typed on a keyboard that lacks the language's own letters."""
+    return text.translate(_ASCII.get(lang, {}))

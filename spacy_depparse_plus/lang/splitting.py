@@ -10,8 +10,9 @@ import spacy
 from spacy.language import Language
 
 from .german import NOT_CONTRACTED
+from .lexicons import readings
 from .spelling import fold, normalise, upper, visible
-from .turkish import is_plain_verb
+from .turkish_clitics import may_have_clitic, possible_cuts
 
 # A split's number. ENDING + n makes words of the last n characters.
 KEEP, LAST_MARK, HYPHENS = range(3)
@@ -39,7 +40,7 @@ class Splitter(NamedTuple):
     contractions: dict[str, list[str]]
     endings: dict[str, list[int]]
     hyphens: bool
-    verb_stems: set[str]
+    clitics: frozenset[str]
 
     def expand(self, text: str) -> list[Part] | None:
         """The words of a contraction, in the token's case."""
@@ -52,6 +53,13 @@ class Splitter(NamedTuple):
         elif plain[0].isupper():
             words = [upper(words[0][0], self.lang) + words[0][1:], *words[1:]]
         return _multiword(text, words)
+
+    def by_grammar(self, text: str) -> list[Part] | None:
+        """The words of a Turkish token whose likely readings all have the same clitics."""
+        if not self.clitics or not may_have_clitic(text):
+            return None
+        ways = possible_cuts(normalise(text), self.clitics)
+        return _without_clitics(text, ways.pop()) if len(ways) == 1 else None
 
     def split(self, text: str, split: int) -> list[Part] | None:
         """The words of `text` under a split, or None where that does not fit."""
@@ -70,12 +78,41 @@ class Splitter(NamedTuple):
             fits = 1 < len(pieces) <= 2 * _MAX_HYPHENS + 1 and not re.search(r"/|@|^www\.", text)
             return _separate(pieces) if fits else None
         shown, size = visible(text), split - ENDING
+        if self.lang == "tr" and (ways := possible_cuts(normalise(text), self.clitics or None)):
+            if size not in (way[0] for way in ways if way):
+                return None
+            if self.clitics:
+                return _without_clitics(text, min(way for way in ways if way[:1] == (size,)))
         lengths = self.endings.get(fold(normalise(shown[-size:]), self.lang))
         if lengths is None or sum(lengths) != size or size >= len(shown) or " " in shown:
             return None
-        if is_plain_verb(normalise(shown[:-size]), shown[-size:], self.verb_stems):
-            return None
         return _multiword(text, _cut(shown, [*accumulate([len(shown) - size, *lengths])]))
+
+
+def _without_clitics(text: str, sizes: tuple[int, ...]) -> list[Part] | None:
+    """`sizes` count from the end. A name's apostrophe goes with a clitic that follows it."""
+    shown = visible(text)
+    if not sizes or len(shown) != len(normalise(text)):
+        return None
+    ends = [len(shown) - size for size in (*sizes, 0)]
+    ends[0] -= not shown[ends[0] - 1].isalnum()
+    return _multiword(text, _cut(shown, ends)) if ends[0] else None
+
+
+def clitic_pieces(text: str, lang: str) -> list[Part] | None:
+    """Where spaCy leaves an apostrophe in a token that has two words.
+
+    In Turkish it takes an opening quote for an ending. In German it keeps `gibt's` whole.
+    """
+    text = unicodedata.normalize("NFC", text)
+    if lang == "tr" and text[0] == "'" and text[1:].isalpha():
+        return _separate(["'", text[1:]])
+    host = text[:-2]
+    if lang == "de" and text[-2:] in ("'s", "'S") and host.isalpha():
+        # After a name it is a genitive, as in `Anna's`.
+        if host.islower() or any(x.lemma.islower() for x in readings(host, lang)[:1]):
+            return _separate([host, text[-2:]])
+    return None
 
 
 def retokenize(text: str, lang: str) -> list[Part]:

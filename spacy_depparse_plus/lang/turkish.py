@@ -1,12 +1,7 @@
-"""Turkish suffixes, and a verb's own tense as against a copula that is spelled the same."""
+"""A Turkish word's stem and suffixes by rule alone, for the thesis's `suffixes` feature."""
 
 import re
-from collections.abc import Iterable
 
-from .spelling import fold
-
-_VERBAL_NOUN = re.compile(r"\b(\w{2,}?)m(?:ak|ek|aya|eye|ası|esi)")
-_TENSE = re.compile(r"[dt][ıiuü](?!r)|m[ıiuü]ş|s[ae]")
 _SOUNDS = {"A": "[ae]", "I": "[ıiuü]", "D": "[dt]", "C": "[cç]", "K": "[kğ]"}
 _HARMONY = str.maketrans({x: name for name, sounds in _SOUNDS.items() for x in sounds[1:-1]})
 # A word has at most one suffix of each slot, in this order.
@@ -29,17 +24,6 @@ _MORPHS = re.compile(
     "([^']+(?=')|[^']{3,}?)'?"
     + "".join(f"({slot.translate(str.maketrans(_SOUNDS))})?" for slot in _SLOTS)
 )
-
-
-def verb_stems(lines: Iterable[str]) -> set[str]:
-    """The stems that a text has in a verbal noun, as `git` in `gitmek`."""
-    stems = {stem for line in lines for stem in _VERBAL_NOUN.findall(fold(line, "tr"))}
-    return stems - {"var"}  # far more often "there is" than "arrive"
-
-
-def is_plain_verb(host: str, ending: str, stems: set[str]) -> bool:
-    """True for `git` and `miş`, which are one word, unlike `gidiyor` and `muş`."""
-    return fold(host, "tr") in stems and _TENSE.match(fold(ending, "tr")) is not None
 
 
 def stem_and_suffixes(folded: str) -> list[str]:

@@ -13,7 +13,7 @@ from .bilstm import INPUT_BOUND, BiLSTM
 from .indexing import on, take
 from .spec import EncoderSizes
 
-VECTORS = "vectors"
+VECTORS, READINGS = "vectors", "readings"
 UNKNOWN_SYMBOL = 0
 _SYMBOL_WIDTH = 50
 _WINDOW = 3
@@ -25,11 +25,13 @@ class FeatureInput(NamedTuple):
     values: the symbols' numbers end to end, or (distinct, vector_width) for VECTORS
     bounds: where each distinct word's symbols start, and the last one's end
     of_word: (words,), into the distinct words
+    fits: for READINGS, (distinct, bundles), as the tagger takes them
     """
 
     values: np.ndarray
     bounds: Ints
     of_word: Ints
+    fits: np.ndarray | None = None
 
 
 class _Sum(nn.Module):
@@ -122,7 +124,7 @@ class WordFeatures(nn.Module):
         """returns: (words, the sum of the features' widths)"""
         columns = []
         for name, part in self.parts.items():
-            values, bounds, of_word = inputs[name]
+            values, bounds, of_word, _ = inputs[name]
             vectors = take(part(values, bounds).float(), of_word)
             columns.append(vectors * self.dropout(torch.ones_like(vectors[:, :1])))
         return torch.cat(columns, -1)

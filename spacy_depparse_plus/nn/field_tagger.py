@@ -26,7 +26,7 @@ class FieldNetwork(Network):
     def __init__(self, *, sizes: Sizes, inventory: Inventory) -> None:
         super().__init__(sizes=sizes, inventory=inventory)
         count = len(inventory.fields)
-        self.segmenter = Segmenter(splits=inventory.splits)
+        self.segmenter = Segmenter(sizes, splits=inventory.splits)
         self.project = nn.Linear(self.width, sizes.scorer_width)
         self.field = nn.Linear(sizes.scorer_width, count)
         self.transitions = nn.Parameter(torch.zeros(count + 1, count + 1))

@@ -9,6 +9,8 @@ from ..trees.arrays import Ints
 FEATURES = 16
 # Those that see only the end and the shape of a word.
 ENDING_FEATURES = [6, 7, 8, 9, 10, 11, 13, 14, 15]
+# The first four letters, and the whole word with its case.
+STEM_FEATURES = [3, 12]
 MAX_CHARS = 32
 _AFFIX = 6
 _FROM_END = np.arange(1, _AFFIX + 1)

@@ -15,8 +15,8 @@ from torch import Tensor, nn
 
 from .biaffine import Biaffine, PairScores, with_one
 from .bilstm import INPUT_BOUND, BiLSTM
+from .composed import Composed
 from .runtime import CONTRIB
-from .tagger import BundleScorer
 from .tracing import Symbol, Traced
 
 ModuleT = TypeVar("ModuleT", bound=nn.Module)
@@ -38,7 +38,7 @@ def quantized(module: ModuleT) -> ModuleT:
     for child in module.modules():
         if isinstance(child, Biaffine):
             swapped[id(child)] = Int8Biaffine(child)
-        elif isinstance(child, nn.Linear | BundleScorer):
+        elif isinstance(child, nn.Linear | Composed):
             swapped[id(child)] = Int8Linear(child)
         elif isinstance(child, BiLSTM):
             swapped[id(child)] = Int8BiLSTM(child)
@@ -65,15 +65,17 @@ class Int8Linear(nn.Module):
 
     traced = ("_product",)
 
-    def __init__(self, plain: nn.Linear | BundleScorer) -> None:
+    def __init__(self, plain: nn.Linear | Composed) -> None:
         super().__init__()
-        self.weight, self.bias = plain.weight, plain.bias
+        # In a tuple, so that it is no child. Its weights are composed once, and not kept.
+        self._plain, self.bias = (plain,), plain.bias
+        self._outputs = plain.out_features
         self.is_bounded = getattr(plain, "is_bounded", False)
 
     def forward(self, vectors: Tensor | Symbol) -> Any:
         """vectors: (..., inputs) -> (..., outputs)"""
         if isinstance(vectors, Tensor):
-            products = vectors.numel() * len(self.weight)
+            products = vectors.numel() * self._outputs
             if (threads := min(torch.get_num_threads(), products // _PRODUCTS_PER_THREAD)) > 1:
                 # Threads that outlived the call, as ONNX Runtime's do, would hang a fork.
                 with ThreadPoolExecutor(threads) as pool:
@@ -86,7 +88,7 @@ class Int8Linear(nn.Module):
         return self._from_bytes(unit.op("QuantizeLinear", _STEP, _ZERO), peak)
 
     def _from_bytes(self, rows: Symbol, peak: Symbol | None) -> Symbol:
-        weights, scales = _round_columns(self.weight.detach().numpy().T)
+        weights, scales = _round_columns(self._plain[0].weight.detach().numpy().T)
         inputs = weights, _STEP, scales, _ZERO, None, None if peak else self.bias
         product = rows.op("MatMulIntegerToFloat", *inputs, domain=CONTRIB)
         if peak is None:

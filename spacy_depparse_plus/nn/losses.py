@@ -14,6 +14,13 @@ def summed_loss(scores: Tensor, targets: Tensor) -> Tensor:
     )
 
 
+def partial_loss(scores: Tensor, allowed: Tensor) -> Tensor:
+    """The negative log probability of the `allowed` classes, summed over the rows that have any."""
+    rows = allowed.any(-1)
+    own = scores[rows].float().log_softmax(-1)
+    return -own.masked_fill(~allowed[rows], -torch.inf).logsumexp(-1).sum()
+
+
 def log_softmax(scores: np.ndarray) -> np.ndarray:
     """Over the last axis. Faster than torch's on short rows, and the same in any batch."""
     scores = scores - scores.max(-1, keepdims=True)

@@ -10,14 +10,15 @@ from ..trees.marginals import arc_marginals
 from .batching import Bucket
 from .biaffine import BiaffineScorer
 from .bilstm import BiLSTM
+from .features import READINGS
 from .graph import Decoded, GraphScorer, Search
-from .losses import IGNORE, log_softmax, summed_loss
+from .losses import IGNORE, log_softmax, partial_loss, summed_loss
 from .network import Network, Words
 from .pointer import StackPointer
 from .segmenter import SegmentationTargets, Segmenter
 from .selection import HeadSelectionScorer
 from .spec import Inventory, Sizes
-from .tagger import Tagger
+from .tagger import LISTED, Tagger
 
 SCORERS = {
     "biaffine": BiaffineScorer,
@@ -53,7 +54,7 @@ class Analysis(NamedTuple):
 class ParserNetwork(Network):
     def __init__(self, *, sizes: Sizes, inventory: Inventory) -> None:
         super().__init__(sizes=sizes, inventory=inventory)
-        self.segmenter = Segmenter(splits=inventory.splits)
+        self.segmenter = Segmenter(sizes, splits=inventory.splits)
         self.tagger: Tagger | None = None
         if sizes.tag_width:
             self.tagger = Tagger(
@@ -61,6 +62,7 @@ class ParserNetwork(Network):
                 hidden=sizes.tag_width,
                 bundles=inventory.bundles,
                 tags=len(inventory.tags),
+                has_lexicon=READINGS in sizes.features,
             )
         self.scorer: GraphScorer = SCORERS[sizes.scorer](
             sizes, width=self.width, labels=len(inventory.deprels)
@@ -83,7 +85,8 @@ class ParserNetwork(Network):
             places = np.where(bucket.real, bucket.words, count)
             heads[places] = found.heads.swapaxes(1, 2) + places[:, :1, None]
             deprels[places] = _best(found.labels)[found.arc_of].swapaxes(1, 2)
-            for row, tag_scores in enumerate(self.tagger(states) if self.tagger else ()):
+            fits = _fits(words, bucket)
+            for row, tag_scores in enumerate(self.tagger(states, fits) if self.tagger else ()):
                 tags[row][places] = _best(tag_scores)
             if found.scores is not None:
                 scores[:, words.bounds.searchsorted(bucket.words[:, 0])] = found.scores.T
@@ -102,10 +105,23 @@ class ParserNetwork(Network):
                 heads, deprels, bundles, tags = self.tensor(np.where(bucket.real, columns, IGNORE))
                 loss = loss + self.scorer.loss(states, bucket.lengths, heads, deprels)
                 if self.tagger:
-                    bundle_scores, tag_scores = self.tagger(states)
+                    bundle_scores, tag_scores = self.tagger(states, fits := _fits(words, bucket))
+                    if fits is not None:
+                        # Where the treebank gives no bundle, any that the lexicon lists will do.
+                        is_open = bucket.real & (gold.bundles[bucket.words] == IGNORE)
+                        allowed = self.tensor((fits == LISTED) & is_open[..., None])
+                        loss = loss + partial_loss(bundle_scores, allowed) / 2
                     loss = loss + summed_loss(bundle_scores, bundles) / 2
                     loss = loss + summed_loss(tag_scores, tags) / 4
         return loss / len(words.types)
+
+
+def _fits(words: Words, bucket: Bucket) -> Ints | None:
+    """(sentences, words, bundles), if the network reads a lexicon."""
+    readings = words.features.get(READINGS)
+    if readings is None or readings.fits is None:
+        return None
+    return readings.fits[readings.of_word[bucket.words]].astype(np.int32)
 
 
 def _best(scores: Tensor) -> Ints:

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from ..trees.arrays import Ints, offsets
 from .batching import buckets
+from .indexing import on, take
 
 # Encoders known to take a mask for each pair of pieces, and explicit positions.
 _PACKABLE = ("bert", "camembert", "electra", "roberta", "xlm-roberta")
@@ -17,12 +18,19 @@ _PACKED_WIDTH = 64
 
 
 def encode_words(
-    transformer: Any, tokenizer: Any, words: Sequence[str], bounds: Ints, *, window: int
+    transformer: Any,
+    tokenizer: Any,
+    words: Sequence[str],
+    bounds: Ints,
+    *,
+    window: int,
+    all_pieces: bool = False,
 ) -> Tensor:
-    """The mean of each word's first and last piece, read in the context of its sentence.
+    """A vector for each word, from its pieces as they are read in their sentence.
 
-    A sentence of more than `window` pieces is read in overlapping windows.
-    returns: (words, width)
+    window: a sentence of more pieces is read in overlapping windows
+    all_pieces: give the mean of all pieces and then the last one, (words, 2 * width). Otherwise
+        it is the mean of the first and the last, (words, width).
     """
     # Byte-level tokenizers mark a word's start by the space before it.
     spelled = tokenizer([f" {word}" for word in words], add_special_tokens=False)["input_ids"]
@@ -40,7 +48,11 @@ def encode_words(
     packable = transformer.training and transformer.config.model_type in _PACKABLE
     states = (_run_packed if packable else _run)(transformer, np.array(ids), np.array(starts))
     ends = cell_of_piece[np.stack([word_bounds[:-1], word_bounds[1:] - 1])]
-    return states[torch.as_tensor(ends, device=states.device)].mean(0)
+    if not all_pieces:
+        return take(states, ends).mean(0)
+    bags = on(states, cell_of_piece), on(states, word_bounds[:-1])
+    means = nn.functional.embedding_bag(bags[0], states, bags[1], mode="mean")
+    return torch.cat([means, take(states, ends[1])], -1)
 
 
 def _windows(first: int, last: int, size: int) -> Iterator[tuple[int, int, int]]:

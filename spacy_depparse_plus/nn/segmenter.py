@@ -8,64 +8,96 @@ from torch import Tensor, nn
 
 from ..trees.arrays import Floats, Ints
 from .embedding import HashEmbedding
-from .hashing import ENDING_FEATURES
+from .hashing import ENDING_FEATURES, STEM_FEATURES
 from .indexing import on, take
 from .losses import IGNORE, summed_loss
+from .spec import EncoderSizes
 
-_WINDOW = np.arange(-3, 4)
+_REACH = 3
+_WINDOW = np.arange(-_REACH, _REACH + 1)
 _CHUNK = 256  # windows at a time, which then stay in the cache
-_ROWS, _WIDTH, _HIDDEN = 2**14, 32, 64
+_WIDTH, _CUES = 32, 128
+
+
+class SegmenterInput(NamedTuple):
+    """What the segmenter sees of each token.
+
+    types: into a table of vectors
+    spaced: 1 where whitespace follows
+    cues: (3, tokens), as `pipes/layout.py` numbers them
+    block: ascending; no window reaches into another block
+    """
+
+    types: Ints
+    spaced: Ints
+    cues: Ints
+    block: Ints
 
 
 class SegmentationTargets(NamedTuple):
-    """The segmenter's input and its right answers, one entry per token.
+    """The segmenter's input and its right answers.
 
-    hashes: (types, features), into which `types` points
+    hashes: (types, features), into which the input's `types` point
+    starts, splits: (tokens,)
+    excess: (tokens,), the log of how much commoner a start is here than in real text
     """
 
     hashes: np.ndarray
-    types: Ints
-    spaced: Ints
-    block: Ints
+    tokens: SegmenterInput
     starts: Ints
     splits: Ints
+    excess: Floats | None = None
 
 
 class Segmenter(nn.Module):
     traced = ("_scores",)
 
-    def __init__(self, *, splits: int) -> None:
+    def __init__(self, sizes: EncoderSizes, *, splits: int) -> None:
         super().__init__()
         # With stems in view, it learns a small treebank's splits by heart.
-        self.embedding = HashEmbedding(rows=_ROWS, width=_WIDTH, features=ENDING_FEATURES)
-        # Spacing tells an opening quote from a closing one.
+        features = ENDING_FEATURES + STEM_FEATURES * sizes.segmenter_sees_stems
+        self.embedding = HashEmbedding(rows=sizes.segmenter_rows, width=_WIDTH, features=features)
         self.spacing = nn.Parameter(0.1 * torch.randn(2, _WIDTH))
-        self.hidden = nn.Linear(len(_WINDOW) * _WIDTH, _HIDDEN)
-        self.output = nn.Linear(_HIDDEN, 2 + splits)
+        # From zeros, which is also what weights from before format 3 get.
+        self.layout = nn.Parameter(torch.zeros(_CUES, _WIDTH))
+        self.hidden = nn.Linear(len(_WINDOW) * _WIDTH, sizes.segmenter_hidden)
+        self.output = nn.Linear(sizes.segmenter_hidden, 2 + splits)
 
-    def forward(self, table: Tensor, types: Ints, spaced: Ints, block: Ints) -> Tensor:
-        """table: (types, width), from `self.embedding`; the others: (tokens,)
-        spaced: 1 where whitespace follows
-        block: ascending; no window reaches into another block
-        returns: (tokens, 2 + splits), scores for going on, for starting a sentence, for each split
+    def forward(self, table: Tensor, tokens: SegmenterInput) -> Tensor:
+        """Scores for going on, for starting a sentence and for each split, (tokens, 2 + splits).
+
+        table: (types, width), from `self.embedding`
         """
-        count, parts = len(types), []
-        for start in range(0, count, _CHUNK):
-            centres = np.arange(start, min(start + _CHUNK, count))[:, None]
+        count, parts = len(tokens.types), []
+        size = count if self.training else _CHUNK
+        for start in range(0, count, size):
+            seen = slice(max(start - _REACH, 0), start + size + _REACH)
+            block = tokens.block[seen]
+            centres = np.arange(start, min(start + size, count))[:, None] - seen.start
             wanted = centres + _WINDOW
-            near = wanted % count
+            near = wanted % len(block)
             inside = ((near == wanted) & (block[near] == block[centres])).astype(np.float32)
-            parts.append(self._scores(table, types[near], spaced[near], inside[..., None]))
+            own = tokens.types[seen], tokens.spaced[seen], *tokens.cues[:, seen]
+            parts.append(self._scores(table, near, inside[..., None], *own))
         return torch.cat(parts) if parts[1:] else parts[0]
 
-    def _scores(self, table: Tensor, types: Ints, spaced: Ints, inside: Floats) -> Tensor:
-        """types, spaced: (tokens, window); inside: (tokens, window, 1), 0 in another block"""
-        vectors = (take(table, types) + take(self.spacing, spaced)) * on(table, inside)
-        return self.output(self.hidden(vectors.flatten(1)).relu())
+    def _scores(
+        self, table: Tensor, near: Ints, inside: Floats, types: Ints, spaced: Ints, *cues: Ints
+    ) -> Tensor:
+        """near: (centres, window), into the others; inside: the same and 1, 0 in another block"""
+        vectors = take(table, types) + take(self.spacing, spaced)
+        for cue in cues:
+            vectors = vectors + take(self.layout, cue)
+        windows = take(vectors, near) * on(table, inside)
+        return self.output(self.hidden(windows.flatten(1)).relu())
 
     def loss(self, targets: SegmentationTargets) -> Tensor:
-        scores = self(self.embedding(targets.hashes), *targets[1:4])
+        scores = self(self.embedding(targets.hashes), targets.tokens)
         start_scores, split_scores = scores[:, :2], scores[:, 2:]
+        if targets.excess is not None:
+            start_scores = start_scores + nn.functional.pad(
+                on(scores, targets.excess[:, None]), (1, 0)
+            )
         starts, splits = on(scores, targets.starts), on(scores, targets.splits)
         # Splits are rare, so they count three times; unweighted, most would be missed.
         cuts = summed_loss(split_scores, splits.where(splits > 0, IGNORE))

@@ -23,6 +23,9 @@ class EncoderSizes:
     features: dict[str, int] = field(default_factory=dict)
     context_width: int = 0
     vector_width: int = 0
+    segmenter_rows: int = 2**14
+    segmenter_hidden: int = 64
+    segmenter_sees_stems: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,7 +53,8 @@ class Inventory:
     contractions: folded tokens that always stand for the given words
     endings: folded endings that can be words of their own, with the length of each word
     hyphens: whether tokens are always cut at their hyphens
-    verb_stems: Turkish stems, from which no tense is split
+    clitics: the kinds of Turkish clitic that are cut off wherever the grammar finds them
+    lemma_words, lemma_endings: those of a Lemmatizer; without endings there are no lemmas
     fields: topological ones
     symbols: by word feature, the words, characters or tags that have a vector
     """
@@ -63,6 +67,8 @@ class Inventory:
     endings: dict[str, list[int]]
     hyphens: bool
     splits: int
-    verb_stems: list[str] = field(default_factory=list)
+    clitics: list[str] = field(default_factory=list)
+    lemma_words: dict[str, str] = field(default_factory=dict)
+    lemma_endings: dict[str, str] = field(default_factory=dict)
     fields: list[str] = field(default_factory=list)
     symbols: dict[str, list[str]] = field(default_factory=dict)

@@ -15,7 +15,9 @@ from thinc.api import Optimizer, set_dropout_rate
 
 from ..architectures.model import Job
 from ..corpus.words import read_words
-from ..nn.features import VECTORS
+from ..lang.lexicons import possible_bundles
+from ..nn.catalog import with_segmenter
+from ..nn.features import READINGS, VECTORS
 from ..nn.network import Network, Words
 from ..nn.spec import EncoderSizes, Inventory
 from ..nn.storage import load_network
@@ -27,6 +29,8 @@ from .text import Reference, read_reference
 
 
 class NetworkPipe(InferencePipe):
+    writes_lemmas = False
+
     def objective(self, reference: Reference) -> Callable[[Any, Words], torch.Tensor] | None:
         """What gives the loss, from the network and its input. None if nothing can be learned."""
         raise NotImplementedError
@@ -73,7 +77,7 @@ class NetworkPipe(InferencePipe):
 
     def collect_inventory(self, references: Iterable[Doc]) -> Inventory | None:
         """None if the references have nothing to teach."""
-        inventory = collect_inventory(references, self.vocab.lang)
+        inventory = collect_inventory(references, self.vocab.lang, with_lemmas=self.writes_lemmas)
         return inventory if inventory.deprels else None
 
     def initialize(
@@ -83,6 +87,7 @@ class NetworkPipe(InferencePipe):
         nlp: Language | None = None,
         corpus: Callable[[Language], Iterable[Example]] | None = None,
         base: str | None = None,
+        segmenter: str | None = None,
         frozen: Sequence[str] = (),
     ) -> None:
         """Start a new network, unless the examples have nothing to teach.
@@ -91,6 +96,7 @@ class NetworkPipe(InferencePipe):
             `spacy train` does for a streamed corpus.
         base: a trained component's folder, or "bundled" for the language's biaffine_parser.
             The network gets its encoder's sizes, its labels, and all weights that fit.
+        segmenter: as `base`, the component whose segmenter it takes. That one does not learn.
         frozen: the parts of the network that don't learn, such as "embedding" and "encoder".
         """
 
@@ -103,6 +109,9 @@ class NetworkPipe(InferencePipe):
                 self._start_from(base, inventory, sample)
             else:
                 self._start_anew(references(), inventory, sample)
+            if segmenter and hasattr(self.network, "segmenter"):
+                self.shim.hold(with_segmenter(self.network, self._donor(segmenter)[1]))
+                frozen = [*frozen, "segmenter"]
             self.calibration.clear()
             self.network.freeze(frozen)
         self.cache  # noqa: B018  (raises if there are no weights)
@@ -112,22 +121,31 @@ class NetworkPipe(InferencePipe):
     ) -> None:
         sizes, cutoff = self.model.attrs["sizes"], self.model.attrs["cutoff"]
         check_features(sizes.features, self.vocab)
-        symbols = collect_symbols(map(read_words, references), sizes.features, cutoff)
+        lang = self.vocab.lang
+        symbols = collect_symbols(map(read_words, references), sizes.features, cutoff, lang)
+        if READINGS in sizes.features:
+            bundles = sorted({*inventory.bundles, *possible_bundles(lang)})
+            inventory = replace(inventory, bundles=bundles)
         width = self.vocab.vectors_length if VECTORS in sizes.features else 0
         spec = replace(sizes, vector_width=width), replace(inventory, symbols=symbols)
         self.model.initialize(X=sample, Y=spec)
 
-    def _start_from(self, base: str, inventory: Inventory, sample: list[Doc]) -> None:
+    def _donor(self, base: str) -> tuple[Path, Network]:
         folder = bundled_folder(self.vocab.lang, BASE) if base == "bundled" else Path(base)
         if not (folder / WEIGHTS).is_file():
             raise ValueError(f"The base {base!r} has no weights: {folder / WEIGHTS} is missing.")
-        donor = load_network((folder / WEIGHTS).read_bytes())
+        return folder, load_network((folder / WEIGHTS).read_bytes())
+
+    def _start_from(self, base: str, inventory: Inventory, sample: list[Doc]) -> None:
+        folder, donor = self._donor(base)
         shared = {field.name: getattr(donor.sizes, field.name) for field in fields(EncoderSizes)}
         spec = replace(self.model.attrs["sizes"], **shared), extended(donor.inventory, inventory)
         if (folder / TOK2VEC).is_file() != bool(self.model.layers):
             raise ValueError(f"Either both or neither of {self.name} and its base need a tok2vec.")
         self.model.initialize(X=sample, Y=spec)
         self.network.adopt(donor)
+        if not self.writes_lemmas:
+            self.network.inventory = replace(spec[1], lemma_words={}, lemma_endings={})
         for tok2vec in self.model.layers:
             settings = dict(tok2vec.attrs)
             tok2vec.from_disk(folder / TOK2VEC).attrs.update(settings)

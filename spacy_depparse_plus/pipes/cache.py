@@ -4,6 +4,7 @@ import threading
 
 from spacy.vocab import Vocab
 
+from ..lang.lemmas import Lemmatizer
 from ..lang.splitting import Splitter
 from ..nn.network import Network
 from .features import Features
@@ -25,11 +26,13 @@ class Cache:
     def __init__(self, network: Network, lang: str) -> None:
         self.network = network
         inventory = network.inventory
-        stems = set(inventory.verb_stems)
+        clitics = frozenset(inventory.clitics)
         splitter = Splitter(
-            lang, inventory.contractions, inventory.endings, inventory.hyphens, stems
+            lang, inventory.contractions, inventory.endings, inventory.hyphens, clitics
         )
-        self.features = Features(inventory.symbols)
+        self.features = Features(inventory.symbols, inventory.bundles, lang)
+        self.lemmatizer = Lemmatizer(lang, inventory.lemma_words, inventory.lemma_endings)
+        self.bundle_numbers = {bundle: i for i, bundle in enumerate(inventory.bundles)}
         self._lexicon = Lexicon(splitter)
         self._keys: LabelKeys | None = None
 

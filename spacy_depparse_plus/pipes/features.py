@@ -14,9 +14,10 @@ from ..lang.compounds import compound_parts
 from ..lang.fields import FIELDS, OUTSIDE
 from ..lang.spelling import fold, lower, normalise
 from ..lang.turkish import stem_and_suffixes
-from ..nn.features import UNKNOWN_SYMBOL, VECTORS, FeatureInput
+from ..nn.features import READINGS, UNKNOWN_SYMBOL, VECTORS, FeatureInput
 from ..nn.hashing import MAX_CHARS
 from ..trees.arrays import offsets
+from .readings import Fits, reading_symbols
 from .text import Text, joined_words
 
 # The tag features, with their column in a WordTable.
@@ -32,14 +33,14 @@ _SYMBOLS: dict[str, Callable[[str], Sequence[str]]] = {
 _LANGUAGES = {"compound": "de", "head_lexeme": "de", "suffixes": "tr"}
 
 
-def symbols_of(feature: str, value: str) -> Sequence[str]:
-    return _SYMBOLS[feature](value)
+def symbols_of(feature: str, value: str, lang: str) -> Sequence[str]:
+    return reading_symbols(value, lang) if feature == READINGS else _SYMBOLS[feature](value)
 
 
 def check_features(names: Collection[str], vocab: Vocab) -> None:
     for name in names:
-        if name != VECTORS and name not in _SYMBOLS:
-            raise ValueError(f"There is no feature {name!r}. Choose from {[*_SYMBOLS, VECTORS]}.")
+        if name not in (known := [*_SYMBOLS, READINGS, VECTORS]):
+            raise ValueError(f"There is no feature {name!r}. Choose from {known}.")
         if _LANGUAGES.get(name, vocab.lang) != vocab.lang:
             raise ValueError(f"The feature {name!r} is for the language {_LANGUAGES[name]!r}.")
     if VECTORS in names and not vocab.vectors_length:
@@ -50,7 +51,7 @@ def check_features(names: Collection[str], vocab: Vocab) -> None:
 
 
 def collect_symbols(
-    tables: Iterable[WordTable], names: Collection[str], cutoff: int
+    tables: Iterable[WordTable], names: Collection[str], cutoff: int, lang: str
 ) -> dict[str, list[str]]:
     counts: dict[str, Counter[str]] = {
         name: Counter() for name in names if name not in (VECTORS, FIELD)
@@ -58,7 +59,7 @@ def collect_symbols(
     for table in tables if counts else ():
         for name, counted in counts.items():
             values = getattr(table, TAGS[name]) if name in TAGS else map(normalise, table.form)
-            counted.update(symbol for value in values for symbol in symbols_of(name, value))
+            counted.update(symbol for value in values for symbol in symbols_of(name, value, lang))
     symbols = {name: sorted(x for x, n in c.items() if n >= cutoff) for name, c in counts.items()}
     return symbols | ({FIELD: list(FIELDS)} if FIELD in names else {})
 
@@ -97,7 +98,8 @@ def given_fields(text: Text, component: str) -> list[str]:
 class Features:
     """Numbers the symbols of one network."""
 
-    def __init__(self, symbols: dict[str, list[str]]) -> None:
+    def __init__(self, symbols: dict[str, list[str]], bundles: Sequence[str], lang: str) -> None:
+        self._lang, self._fits = lang, Fits(bundles, lang)
         self._numbers = {
             name: {symbol: i for i, symbol in enumerate(known, UNKNOWN_SYMBOL + 1)}
             for name, known in symbols.items()
@@ -112,6 +114,7 @@ class Features:
             words = [x if vocab.has_vector(x) else lower(x, vocab.lang) for x in distinct]
             vectors = np.stack([to_numpy(vocab.get_vector(word)) for word in words])
             return FeatureInput(vectors, np.arange(len(words) + 1), of_word)
-        symbols, numbers = list(map(_SYMBOLS[name], distinct)), self._numbers[name]
+        symbols, numbers = [symbols_of(name, x, self._lang) for x in distinct], self._numbers[name]
         ids = np.array([numbers.get(symbol, UNKNOWN_SYMBOL) for word in symbols for symbol in word])
-        return FeatureInput(ids, offsets(np.array(list(map(len, symbols)))), of_word)
+        fits = np.array(list(map(self._fits.of, distinct))) if name == READINGS else None
+        return FeatureInput(ids, offsets(np.array(list(map(len, symbols)))), of_word, fits)

@@ -10,7 +10,7 @@ from ..corpus.conllu import HEAD, Sentence
 from ..corpus.layer import FIXED_HEAD, KEEP_ARCS, SOURCE, keys_of, stored
 from ..corpus.tokens import Tokens
 from ..lang.spelling import normalise
-from ..trees.arrays import UNKNOWN, Ints, depths, offsets
+from ..trees.arrays import UNKNOWN, Bools, Ints, depths, offsets
 from ..trees.constraints import Constraints
 
 
@@ -43,6 +43,14 @@ def fixed_heads(docs: Sequence[Doc]) -> Ints | None:
     if (depths(np.where(heads == UNKNOWN, np.arange(len(heads)), heads)) == UNKNOWN).any():
         raise ValueError("The values of fixed_head form a cycle. A root's is its own index.")
     return heads
+
+
+def fixed_tokens(docs: Sequence[Doc]) -> Bools:
+    """(tokens,): true at both ends of each fixed arc, and in a Doc whose arcs are kept."""
+    found = np.array(list(map(_keeps_arcs, docs))).repeat(list(map(len, docs)))
+    if (heads := fixed_heads(docs)) is not None:
+        found[heads != UNKNOWN] = found[heads[heads != UNKNOWN]] = True
+    return found
 
 
 def unbroken(tokens: Tokens, heads: Ints) -> Tokens:

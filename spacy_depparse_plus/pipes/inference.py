@@ -20,7 +20,7 @@ from .fixed import fixed_heads, unbroken
 from .segmentation import Sentences, segment
 from .stored import Calibration, StoredPipe
 from .text import Text
-from .units import find_units
+from .units import LINE_BREAKS, find_units
 
 T = TypeVar("T")
 
@@ -45,6 +45,10 @@ class InferencePipe(StoredPipe):
         super().__init__(vocab, model, name, **cfg)
         if model.name not in self.scorers:
             raise ValueError(f"{self.factory} can't use a {model.name} model; see its `model`.")
+        if cfg.get("line_breaks", "auto") not in LINE_BREAKS:
+            raise ValueError(
+                f"line_breaks must be one of {LINE_BREAKS}, not {cfg['line_breaks']!r}."
+            )
         self.scorer, self.calibration = scorer, Calibration()
         self._lock = Lock()
         self._cache: Cache | None = None
@@ -81,7 +85,9 @@ class InferencePipe(StoredPipe):
             tokens = unbroken(tokens, heads)
         with self._lock.held:
             lexicon = self.cache.lexicon()
-            units = find_units(tokens, lexicon, keep_given=keep_given)
+            units = find_units(
+                tokens, lexicon, keep_given=keep_given, line_breaks=self.cfg["line_breaks"]
+            )
             with self.shim.inferring(tuned=self.cfg["tuned"]) as network:
                 found = segment(tokens, units, lexicon, network.segmenter)
         return tokens, found, Text(docs, found.token, found.types, found.bounds, lexicon)

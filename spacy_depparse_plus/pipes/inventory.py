@@ -9,9 +9,10 @@ from spacy.tokens import Doc
 
 from ..corpus.words import WordTable, read_words
 from ..lang.german import CONTRACTIONS
+from ..lang.lemmas import Lemmatizer
 from ..lang.spelling import fold, normalise
 from ..lang.splitting import MAX_ENDING, SPLITS
-from ..lang.turkish import verb_stems
+from ..lang.turkish_clitics import kinds_that_are_cut
 from ..nn.spec import Inventory
 
 # The key in a reference Doc's `user_data` that names a related treebank. Their trees are
@@ -32,20 +33,20 @@ def bundles_of(table: WordTable) -> list[str]:
     return [f"{upos}|{feats}" if feats else upos for upos, feats in pairs]
 
 
-def collect_inventory(references: Iterable[Doc], lang: str) -> Inventory:
+def collect_inventory(
+    references: Iterable[Doc], lang: str, *, with_lemmas: bool = False
+) -> Inventory:
     deprels: set[str] = set()
     tags, treebanks = {""}, {MAIN}
     bundles: Counter[str] = Counter()
     surfaces: Counter[str] = Counter()
     multiwords: Counter[tuple[str, ...]] = Counter()
-    stems: set[str] = set()
+    lemmas: Counter[tuple[str, str, str]] = Counter()
     cut_hyphens = kept_hyphens = 0
     for doc in references:
         table, treebank = read_words(doc), treebank_of(doc)
         treebanks.add(treebank)
         deprels.update(table.deprel)
-        if lang == "tr":
-            stems |= verb_stems([doc.text])
         doc_bundles = bundles_of(table)
         bundles.update(doc_bundles)
         joints = len(_HYPHENATED.findall(doc.text))
@@ -56,6 +57,8 @@ def collect_inventory(references: Iterable[Doc], lang: str) -> Inventory:
             tags.update(table.xpos)
             surfaces.update(fold(normalise(text), lang) for text in table.surface)
             multiwords.update(_multiword_tokens(table, lang))
+            tagged = zip(map(normalise, table.form), doc_bundles, table.lemma, strict=True)
+            lemmas.update(word for word in tagged if with_lemmas and all(word))
     contractions, endings = {}, {}
     for (surface, *words), count in reversed(multiwords.most_common()):
         ending = "".join(words[1:])
@@ -66,6 +69,7 @@ def collect_inventory(references: Iterable[Doc], lang: str) -> Inventory:
             endings[ending] = [len(word) for word in words[1:]]
     if lang == "de" and any(surface in CONTRACTIONS for surface, *_ in multiwords):
         contractions |= CONTRACTIONS
+    lemmatizer = Lemmatizer.learned(lemmas, lang)
     return Inventory(
         deprels=sorted(deprels - {"", "root"}),
         bundles=sorted(name for name, n in bundles.items() if name and n >= _RELATED_MINIMUM)
@@ -76,7 +80,9 @@ def collect_inventory(references: Iterable[Doc], lang: str) -> Inventory:
         endings=endings,
         hyphens=cut_hyphens > 2 * kept_hyphens,
         splits=SPLITS,
-        verb_stems=sorted(stems),
+        clitics=_clitics(surfaces, multiwords) if lang == "tr" else [],
+        lemma_words=lemmatizer.words,
+        lemma_endings=lemmatizer.endings,
     )
 
 
@@ -86,8 +92,19 @@ def extended(base: Inventory, new: Inventory) -> Inventory:
         name: list(dict.fromkeys(getattr(base, name) + getattr(new, name)))
         for name in ("deprels", "bundles", "tags", "treebanks", "fields")
     }
-    endings, contractions = base.endings | new.endings, base.contractions | new.contractions
-    return replace(base, **lists, endings=endings, contractions=contractions)  # type: ignore[arg-type]
+    tables = {
+        x: getattr(base, x) | getattr(new, x) for x in ("endings", "contractions", "lemma_words")
+    }
+    # The base has seen more endings than a few new sentences can show.
+    return replace(base, **lists, **tables, lemma_endings=new.lemma_endings | base.lemma_endings)  # type: ignore[arg-type]
+
+
+def _clitics(surfaces: Counter[str], multiwords: Counter[tuple[str, ...]]) -> list[str]:
+    cut = [(surface, words) for surface, *words in multiwords.elements()]
+    whole = surfaces - Counter(surface for surface, _ in cut)
+    return kinds_that_are_cut(
+        [*cut, *((surface, [surface]) for surface in whole.elements() if surface)]
+    )
 
 
 def _multiword_tokens(table: WordTable, lang: str) -> Iterator[tuple[str, ...]]:

@@ -4,6 +4,7 @@ import numpy as np
 from spacy.parts_of_speech import IDS as POS_IDS
 from spacy.vocab import Vocab
 
+from ..corpus.annotate import ATTRS, DEP_KEY, MORPH_KEY, POS_KEY, TAG_KEY
 from ..corpus.tokens import Keys
 from ..nn.parser import Analysis
 from ..nn.spec import Inventory
@@ -20,15 +21,16 @@ class LabelKeys:
         # Index -1 gives no tag, and the root's label.
         self._tags = added([*inventory.tags, ""])
         self._deprels = added([*inventory.deprels, "ROOT"])
-        self._bundles = np.zeros((len(inventory.bundles) + 1, 4), np.uint64)
+        self._bundles = np.zeros((len(inventory.bundles) + 1, len(ATTRS)), np.uint64)
         for i, bundle in enumerate(inventory.bundles):
             upos, _, feats = bundle.partition("|")
-            self._bundles[i, ::2] = POS_IDS[upos], vocab.morphology.add(feats) if upos else 0
+            morph = vocab.morphology.add(feats) if upos else 0
+            self._bundles[i, [POS_KEY, MORPH_KEY]] = np.array([POS_IDS[upos], morph], np.uint64)
 
     def of(self, analysis: Analysis) -> Keys:
-        """(words, 4): POS, TAG, MORPH, and DEP in the best tree"""
+        """The keys of the best tree, (words, ATTRS). It leaves the lemmas out."""
         is_root = analysis.heads[0] == np.arange(len(analysis.tags))
         keys = self._bundles[analysis.bundles]
-        keys[:, 1] = self._tags[analysis.tags]
-        keys[:, 3] = self._deprels[np.where(is_root, -1, analysis.deprels[0])]
+        keys[:, TAG_KEY] = self._tags[analysis.tags]
+        keys[:, DEP_KEY] = self._deprels[np.where(is_root, -1, analysis.deprels[0])]
         return keys

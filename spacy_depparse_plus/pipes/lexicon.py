@@ -8,16 +8,23 @@ from spacy.strings import StringStore, hash_string  # type: ignore[attr-defined]
 from torch import Tensor, nn
 
 from ..corpus.words import canonical
+from ..lang.german_words import with_umlauts
+from ..lang.marks import mark_of
 from ..lang.spelling import extent, fold, normalise
-from ..lang.splitting import Part, Splitter, retokenize
+from ..lang.splitting import Part, Splitter, clitic_pieces, retokenize
 from ..nn.hashing import FEATURES, MAX_CHARS, hash_spellings
 from ..trees.arrays import Ints
 
 MAX_TYPES = 100_000
 
-# Columns of `Lexicon.facts`: normalised length, line breaks, whether a type is in
-# `pieces`, and whether a convention settles its split, as for a contraction.
-LENGTH, BREAKS, HAS_PIECES, IS_SETTLED = range(4)
+# The columns of `Lexicon.facts`:
+# LENGTH: of the normalised spelling
+# BREAKS, INDENT: for whitespace, its line breaks, and its width after the last one
+# HAS_PIECES: whether the type is in `pieces`
+# IS_SETTLED: whether a convention settles its split, as for a contraction
+# MARK: its kind in `lang/marks.py`
+# IS_WORD, IS_LOWER: whether it has a letter or a digit, and whether it starts in lower case
+LENGTH, BREAKS, INDENT, HAS_PIECES, IS_SETTLED, MARK, IS_WORD, IS_LOWER = _FACTS = range(8)
 
 
 class Lexicon:
@@ -29,8 +36,9 @@ class Lexicon:
         self.texts: list[str] = []
         self.spellings: list[str] = []
         self.pieces: dict[int, list[Part]] = {}
-        self.contractions: dict[int, list[Part]] = {}
-        self.facts = np.zeros((0, 4), np.int64)
+        self.settled: dict[int, list[Part]] = {}
+        self.lemmas: dict[int, str] = {}
+        self.facts = np.zeros((0, len(_FACTS)), np.int64)
         self.hashes = np.zeros((0, FEATURES), np.int32)
         self._vectors: dict[nn.Module, tuple[Tensor, int]] = {}
 
@@ -80,32 +88,41 @@ class Lexicon:
         facts = self.facts[first:end]
         spellings = list(map(normalise, texts))
         facts[:, LENGTH] = list(map(extent, spellings))
-        spellings = _shortened(spellings)
+        spellings = _shortened(list(map(with_umlauts, spellings)) if lang == "de" else spellings)
         folded = _folded(spellings, lang)
         casings = [text[:1].isupper() + 2 * text[1:].isupper() for text in spellings]
         self.hashes[first:end] = hash_spellings(folded, casings)
-        contractions, hyphens = self.splitter.contractions, self.splitter.hyphens
+        facts[:, IS_LOWER] = [text[:1].islower() for text in spellings]
+        facts[:, IS_WORD] = 1
+        splitter = self.splitter
         for i, (text, spelling) in enumerate(zip(texts, spellings, strict=True)):
-            if not spelling:
-                facts[i, BREAKS] = len(f"{text}.".splitlines()) - 1 + text.count("\u2029")
-            elif text[0] == "'" and lang == "tr" and text[1:].isalpha():
-                # spaCy takes it for an ending, but at a token's start it opens a quote.
-                self.pieces[first + i] = [Part(x, x) for x in ("'", canonical(text[1:]))]
-                facts[i, HAS_PIECES] = 1
-            elif (
-                text != spelling
-                and len(text) > 1
-                and not text.isalnum()
-                and text != normalise(text)
-            ):
-                if len(pieces := retokenize(text, lang)) > 1:
-                    self.pieces[first + i], facts[i, HAS_PIECES] = pieces, 1
-            if folded[i] in contractions and (words := self.splitter.expand(canonical(text))):
-                self.contractions[first + i], facts[i, IS_SETTLED] = words, 1
-            elif hyphens and "-" in spelling:
-                facts[i, IS_SETTLED] = 1
+            if not text.isalnum() or not spelling:
+                self._add_marks(first + i, text, spelling)
+            if folded[i] in splitter.contractions:
+                words = splitter.expand(canonical(text))
+            else:
+                words = splitter.clitics and splitter.by_grammar(canonical(text)) or None
+            if words:
+                self.settled[first + i], facts[i, IS_SETTLED] = words, 1
         self.texts += texts
         self.spellings += spellings
+
+    def _add_marks(self, type_: int, text: str, spelling: str) -> None:
+        """Note the facts of a type that is not all letters and digits."""
+        facts, lang = self.facts[type_], self.splitter.lang
+        facts[IS_WORD] = any(map(str.isalnum, spelling))
+        if not spelling:
+            lines = f"{text}.".splitlines()
+            facts[BREAKS] = len(lines) - 1 + text.count("\u2029")
+            facts[INDENT] = len(lines[-1].expandtabs(4)) - 1
+            return
+        facts[MARK] = mark_of(text, spelling)
+        facts[IS_SETTLED] = self.splitter.hyphens and "-" in spelling
+        pieces = clitic_pieces(text, lang) if "'" in text else None
+        if not pieces and len(text) > 1 and text != normalise(text):
+            pieces = retokenize(text, lang)
+        if pieces and pieces[1:]:
+            self.pieces[type_], facts[HAS_PIECES] = pieces, 1
 
 
 def word_hashes(texts: list[str], lang: str) -> Ints:

@@ -8,20 +8,27 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 from spacy.language import Language
+from spacy.symbols import SYM
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 
-from ..corpus.annotate import WordArrays, write_words
+from ..corpus.annotate import LEMMA_KEY, POS_KEY, WordArrays, write_words
 from ..corpus.lists import Tree
 from ..corpus.tokens import Tokens
 from ..corpus.words import WordTable, read_words
+from ..lang.agreement import agreeing_bundles
 from ..lang.chunks import noun_chunks
+from ..lang.marks import EMOJI
+from ..nn.features import READINGS
 from ..nn.graph import Search
 from ..nn.network import Words
 from ..nn.parser import SCORERS, Analysis, ParserNetwork
 from ..trees.arrays import Bools
+from .asides import with_asides, without_asides
 from .base import NetworkPipe
 from .fixed import constraints
+from .lemmas import lemma_keys
+from .lexicon import MARK
 from .targets import gold_annotation, gold_arcs, segmentation_targets
 from .text import Reference, Text, joined_words, read_reference, text_of
 
@@ -39,6 +46,7 @@ class BiaffineParser(NetworkPipe):
     """Finds sentences and words, tags them and gives each sentence its best tree."""
 
     factory, bundled_scorer, scorers = "biaffine_parser", "biaffine", SCORERS
+    writes_lemmas = True
 
     def __init__(self, *args: Any, **settings: Any) -> None:
         super().__init__(*args, **settings)
@@ -48,12 +56,27 @@ class BiaffineParser(NetworkPipe):
         if (segmented := self.segmented(list(docs))) is None:
             return None
         tokens, sentences, text = segmented
-        found, keys = self.analyse(text), self.cache.keys(text.docs[0].vocab)
+        found, vocab, inventory = self.analyse(text), text.docs[0].vocab, self.network.inventory
+        if vocab.lang == "de" and READINGS in self.network.sizes.features and self.network.tagger:
+            self._make_verbs_agree(text, found)
+        keys = self.cache.keys(vocab).of(found)
+        if inventory.lemma_endings and self.network.tagger:
+            lemmatizer = self.cache.lemmatizer
+            keys[:, LEMMA_KEY] = lemma_keys(
+                text, found.bundles, inventory, lemmatizer, vocab.strings
+            )
+        keys[text.lexicon.facts[text.types, MARK] == EMOJI, POS_KEY] = SYM
         probabilities = None if found.probabilities is None else found.probabilities[0]
-        words = WordArrays(
-            sentences.token, found.heads[0], keys.of(found), sentences.parts, probabilities
-        )
+        words = WordArrays(sentences.token, found.heads[0], keys, sentences.parts, probabilities)
         return Parse(tokens, words, sentences.token_starts)
+
+    def _make_verbs_agree(self, text: Text, found: Analysis) -> None:
+        inventory, numbers = self.network.inventory, self.cache.bundle_numbers
+        bundles = [inventory.bundles[i] for i in found.bundles.tolist()]
+        heads, labels = found.heads[0].tolist(), enumerate(found.deprels[0].tolist())
+        deprels = ["root" if heads[word] == word else inventory.deprels[i] for word, i in labels]
+        for verb, bundle in agreeing_bundles(text.spellings(), bundles, heads, deprels, numbers):
+            found.bundles[verb] = numbers[bundle]
 
     def set_annotations(self, docs: Iterable[Doc], scores: Parse | None) -> None:
         if scores is not None:
@@ -83,18 +106,22 @@ class BiaffineParser(NetworkPipe):
         if not table.form:
             return []
         table = table._replace(token=[first + i for i in table.token], bounds=[0, len(table.form)])
-        return self._trees(self.lists([sent.doc], table, k), table.bounds)[0]
+        return self._trees([sent.doc], table, k)[0]
 
     def kbest_of_docs(self, docs: Sequence[Doc], k: int) -> list[list[Tree]]:
         """As `kbest`, for all sentences of parsed Docs that have words."""
         table = joined_words(docs)[0]
-        return self._trees(self.lists(docs, table, k), table.bounds) if table.form else []
+        return self._trees(docs, table, k) if table.form else []
 
-    def _trees(self, found: Analysis, bounds: list[int]) -> list[list[Tree]]:
-        is_root = found.heads == np.arange(bounds[-1])
-        heads = np.where(is_root, 0, found.heads + 1 - np.repeat(bounds[:-1], np.diff(bounds)))
-        names = np.array([*self.network.inventory.deprels, "root"], object)
-        labels = names[np.where(is_root, -1, found.deprels)]
+    def _trees(self, docs: Sequence[Doc], table: WordTable, k: int) -> list[list[Tree]]:
+        read, places = without_asides(docs, table)
+        found, bounds = self.lists(docs, read, k), table.bounds
+        heads = with_asides(found.heads, places, table)
+        is_root = heads == np.arange(bounds[-1])
+        heads = np.where(is_root, 0, heads + 1 - np.repeat(bounds[:-1], np.diff(bounds)))
+        labels = np.tile(np.array(table.deprel, object), (len(heads), 1))
+        labels[:, places] = np.array(self.network.inventory.deprels, object)[found.deprels]
+        labels[is_root] = "root"
         return [
             [
                 Tree(heads[i, start:end].tolist(), labels[i, start:end].tolist(), min(score, 0.0))

@@ -11,6 +11,8 @@ from ..corpus.words import canonical
 from ..lang.splitting import HYPHENS, KEEP, Part
 from ..nn.segmenter import Segmenter
 from ..trees.arrays import Bools, Floats, Ints, repeated
+from .asides import emoji_among_words, find_fragments, join_lone_emoji, rejoined
+from .fixed import fixed_tokens
 from .lexicon import IS_SETTLED, Lexicon
 from .text import checked_bounds
 from .units import Units, expand
@@ -35,16 +37,32 @@ class Sentences(NamedTuple):
 
 def segment(tokens: Tokens, units: Units, lexicon: Lexicon, segmenter: Segmenter) -> Sentences:
     start_gain, split_scores = _scores(units, lexicon, segmenter)
-    starts = units.opens | (units.free & (start_gain > 0))
+    fragments, free = find_fragments(units, lexicon), units.free
+    if len(fragments):
+        is_fixed = fixed_tokens(tokens.docs)
+        fragments = fragments[~is_fixed[units.token[fragments]]]
+        free = free.copy()
+        free[fragments] = False
+    starts = units.opens | (free & (start_gain > 0))
+    join_lone_emoji(starts, free, units, lexicon)
     if len(starts) > MAX_RUN:
-        _cut_long_runs(starts, np.where(units.free, start_gain, -np.inf))
+        _cut_long_runs(starts, np.where(free, start_gain, -np.inf))
     token_starts = units.preset.copy()
     token_starts[units.token[starts & ~units.opens_preset]] = True
 
     replaced = _split_tokens(units, starts, split_scores, lexicon) | _given_words(tokens, units)
-    types, unit, parts = expand(units.types, np.ones(len(starts), bool), replaced, lexicon)
-    bounds = unit.searchsorted([*starts.nonzero()[0].tolist(), len(starts)])
-    return Sentences(types, units.token[unit], parts, checked_bounds(bounds), token_starts)
+    types, kept = units.types.copy(), np.ones(len(starts), bool)
+    for unit in reversed(fragments.tolist()):
+        whole = rejoined(*(lexicon.texts[i] for i in types[unit - 1 : unit + 1]))
+        types[unit - 1], kept[unit] = lexicon.of_texts([whole])[0], False
+        replaced.pop(unit - 1, None), replaced.pop(unit, None)
+    firsts = [*starts.nonzero()[0].tolist(), len(starts)]
+    if (emoji := emoji_among_words(types, np.array(firsts), lexicon)) is not None:
+        kept &= ~emoji | (fixed_tokens(tokens.docs)[units.token] | repeated(units.token))
+        replaced = {unit: parts for unit, parts in replaced.items() if kept[unit]}
+    types, unit, parts = expand(types, kept, replaced, lexicon)
+    bounds = checked_bounds(unit.searchsorted(firsts))
+    return Sentences(types, units.token[unit], parts, bounds, token_starts)
 
 
 def _scores(units: Units, lexicon: Lexicon, segmenter: Segmenter) -> tuple[Floats, Floats]:
@@ -53,7 +71,7 @@ def _scores(units: Units, lexicon: Lexicon, segmenter: Segmenter) -> tuple[Float
         scores = np.zeros((len(units.types), 1), np.float32)
         return scores[:, 0], scores
     table = lexicon.vectors(segmenter.embedding)
-    scores = segmenter(table, units.types, units.spaced, units.block).numpy(force=True)
+    scores = segmenter(table, units.for_segmenter()).numpy(force=True)
     return scores[:, 1] - scores[:, 0], scores[:, 2:]
 
 
@@ -83,7 +101,7 @@ def _split_tokens(
         *(column[chosen].tolist() for column in (units.types, last, wanted, settled, shares_token)),
         strict=True,
     ):
-        parts = lexicon.contractions.get(type_)
+        parts = lexicon.settled.get(type_)
         if parts is None:
             text, stop = canonical(lexicon.texts[type_]), []
             # The stop that ends a sentence is a word, also after `1957` or `usw`.
@@ -91,7 +109,10 @@ def _split_tokens(
                 text, stop = text[:-1], [Part(".", ".")]
             ranked = (-scores[unit]).argsort(kind="stable").tolist() if is_wanted else [KEEP]
             ranked = [HYPHENS] * is_settled + ranked
-            parts = next(filter(None, (split(text, kind) for kind in ranked))) + stop
+            found = lexicon.splitter.by_grammar(text) if stop else None
+            parts = (found or next(filter(None, (split(text, kind) for kind in ranked)))) + stop
+        if parts[1:] and units.is_whole[unit] and any(part.surface for part in parts[1:]):
+            continue
         if shares or len(parts) > 1:
             replaced[unit] = parts
     return replaced

@@ -8,24 +8,27 @@ import srsly
 from spacy import util
 from spacy.pipeline import TrainablePipe
 
+from ..architectures.adapted import AdapterShim
 from ..architectures.bridge import NetworkShim
+from ..lang.reading import MODELS
 from ..nn.spec import Inventory
 from ..nn.storage import load_network, read_inventory
 
 WEIGHTS, CALIBRATION, TOK2VEC = "model.safetensors", "calibration.json", "tok2vec"
 # The bundled component with which the others of its language share weights.
 BASE = "biaffine_parser"
-_MODELS = Path(__file__).parents[1] / "models"
+# The folder of the large size, which has ADAPTERS. A saved pipeline has the ENCODER too.
+LARGE, ADAPTERS, ENCODER = "large", "adapters.safetensors", "encoder"
 
 Self = TypeVar("Self", bound="StoredPipe")
 
 
 def bundled_folder(lang: str, factory: str) -> Path:
-    return _MODELS / lang / factory
+    return MODELS / lang / factory
 
 
 def bundled_factories(lang: str) -> list[str]:
-    return sorted(path.parent.name for path in (_MODELS / lang).glob(f"*/{WEIGHTS}"))
+    return sorted({path.parent.name for path in (MODELS / lang).glob(f"*/{WEIGHTS}")} - {LARGE})
 
 
 class Calibration(dict[str, float]):
@@ -57,6 +60,11 @@ class StoredPipe(TrainablePipe):
         return self.model.shims[0]
 
     @property
+    def adapters(self) -> AdapterShim | None:
+        shims = (shim for tok2vec in self.model.layers for shim in tok2vec.shims)
+        return next((shim for shim in shims if isinstance(shim, AdapterShim)), None)
+
+    @property
     def network(self) -> Any:
         if (network := self.shim.module) is not None:
             return network
@@ -82,6 +90,8 @@ class StoredPipe(TrainablePipe):
         return is_plain and sizes.scorer == self.bundled_scorer
 
     def _bundled_weights(self) -> Path | None:
+        if self.cfg.get("size") == "large":
+            return bundled_folder(self.vocab.lang, LARGE) / WEIGHTS
         path = bundled_folder(self.vocab.lang, self.factory) / WEIGHTS
         return path if path.is_file() and self.fits_bundled() else None
 
@@ -95,8 +105,9 @@ class StoredPipe(TrainablePipe):
 
     def _parts(self, method: str) -> dict[str, Any]:
         """That method of each part that is stored, by file name."""
-        parts = {WEIGHTS: self.shim, CALIBRATION: self.calibration}
+        parts: dict[str, Any] = {WEIGHTS: self.shim, CALIBRATION: self.calibration}
         parts |= dict(zip([TOK2VEC], self.model.layers, strict=False))
+        parts |= {ENCODER: self.adapters.files} if self.adapters else {}
         return {name: getattr(part, method) for name, part in parts.items()}
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:

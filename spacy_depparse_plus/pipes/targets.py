@@ -15,8 +15,9 @@ from ..nn.segmenter import SegmentationTargets
 from ..nn.spec import Inventory
 from ..trees.arrays import UNKNOWN, Bools, Ints, offsets, run_of
 from .inventory import MAIN, bundles_of, treebank_of
-from .lexicon import IS_SETTLED
+from .lexicon import IS_SETTLED, Lexicon
 from .text import Reference, numbered
+from .units import Units
 
 
 def gold_arcs(
@@ -55,15 +56,17 @@ def segmentation_targets(reference: Reference) -> SegmentationTargets:
     starts_known, splits_known = np.zeros((2, len(starts)), bool)
     starts_known[unit], splits_known[unit] = has_sentences[reference.doc_of], _is_main(reference)
     splits = _splits(reference)
+    # A related treebank may leave whole what the main one splits, so only its splits count.
+    splits = np.where(splits_known | (splits != KEEP), splits, IGNORE)
+    return unit_targets(units, text.lexicon, np.where(starts_known, starts, IGNORE), splits)
+
+
+def unit_targets(units: Units, lexicon: Lexicon, starts: Ints, splits: Ints) -> SegmentationTargets:
+    """starts, splits: (units,). Starts that are not the segmenter's choice are ignored."""
     used, types = np.unique(units.types, return_inverse=True)
+    tokens = units.for_segmenter()._replace(types=types)
     return SegmentationTargets(
-        hashes=text.lexicon.hashes[used],
-        types=types,
-        spaced=units.spaced,
-        block=units.block,
-        starts=np.where(units.free & starts_known, starts, IGNORE),
-        # A related treebank may leave whole what the main one splits, so only its splits count.
-        splits=np.where(splits_known | (splits != KEEP), splits, IGNORE),
+        lexicon.hashes[used], tokens, np.where(units.free, starts, IGNORE), splits
     )
 
 

@@ -12,7 +12,8 @@ from spacy.tokens import Doc
 
 from ..corpus.fields import reference_fields, write_fields
 from ..corpus.tokens import Tokens
-from ..lang.fields import FIELDS
+from ..lang.fields import FIELDS, OUTSIDE
+from ..lang.spelling import normalise
 from ..nn.field_tagger import FieldNetwork
 from ..nn.network import Words
 from ..nn.spec import Inventory
@@ -46,6 +47,14 @@ class FieldTagger(NetworkPipe):
         tokens, sentences, text = found
         fields, first = np.full(len(tokens.orth), UNKNOWN), changes(text.token)
         fields[text.token[first]] = self.infer(text, FieldNetwork.tag)[first]
+        # The networks skip emoji and the rest of a cut word, which stay in the field before them.
+        for token in ((fields == UNKNOWN) & (tokens.is_space == 0)).nonzero()[0].tolist():
+            if normalise(tokens.docs[0].vocab.strings[tokens.orth[token]]):
+                word = text.token.searchsorted(token) - 1
+                is_first = (
+                    word < 0 or sentences.token_starts[text.token[word] + 1 : token + 1].any()
+                )
+                fields[token] = FIELDS.index(OUTSIDE) if is_first else fields[text.token[word]]
         return Fields(tokens, fields, sentences.token_starts)
 
     def set_annotations(self, docs: Iterable[Doc], scores: Fields | None) -> None:

@@ -10,6 +10,7 @@ from spacy.training import Example
 from ..corpus.words import WordTable
 from ..lang.clauses import UNIVERSAL, universal
 from ..trees.arrays import UNKNOWN, Ints, is_rooted, run_of
+from .asides import without_asides
 from .base import NetworkPipe
 from .targets import gold_arcs
 from .text import MAX_WORDS, Text, joined_words, read_reference, text_of
@@ -30,6 +31,7 @@ class TreePipe(NetworkPipe):
         table = joined_words(docs)[0] if docs else None
         if table is None or not table.form:
             return None
+        table = without_asides(docs, table)[0]
         with self._lock.held:
             text = text_of(docs, table, self.cache.lexicon())
         heads = np.asarray(table.head)

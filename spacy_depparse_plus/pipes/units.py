@@ -4,11 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..corpus.layer import has_given_words
+from ..corpus.layer import KEEP_TOKENS, has_given_words
 from ..corpus.tokens import Tokens
 from ..lang.splitting import Part
+from ..nn.segmenter import SegmenterInput
 from ..trees.arrays import Bools, Ints, changes, offsets
-from .lexicon import BREAKS, HAS_PIECES, LENGTH, Lexicon
+from .layout import CLOSES, CLOSES_INSERT, line_cues, pair_cues
+from .lexicon import BREAKS, HAS_PIECES, INDENT, IS_LOWER, LENGTH, MARK, Lexicon
+
+LINE_BREAKS = ("auto", "sentence", "space")
+_INSIDE = 1  # spaCy's number for a token that goes on with an entity
 
 
 class Units(NamedTuple):
@@ -17,49 +22,73 @@ class Units(NamedTuple):
     types: into the lexicon
     token: the index of its token
     spaced: 1 where whitespace follows
+    cues: (3, units), about the layout
+    is_broken: a line break comes before
     opens_preset: a sentence start was set here or in the whitespace before
-    opens: that, or a blank line comes before
+    opens: that, or the line breaks before it end a sentence
     free: whether a sentence starts here is the segmenter's choice
     given: its Doc has given words
+    is_whole: its Doc has given tokens, which only a multiword token's words may divide
     preset: (tokens,), true where a sentence start was set before us
     """
 
     types: Ints
     token: Ints
     spaced: Ints
+    cues: Ints
+    is_broken: Bools
     opens_preset: Bools
     opens: Bools
     free: Bools
     given: Bools
+    is_whole: Bools
     preset: Bools
 
-    @property
-    def block(self) -> Ints:
-        return self.opens.cumsum() - 1
+    def for_segmenter(self) -> SegmenterInput:
+        return SegmenterInput(self.types, self.spaced, self.cues, self.opens.cumsum())
 
 
-def find_units(tokens: Tokens, lexicon: Lexicon, *, keep_given: bool = True) -> Units:
+def find_units(
+    tokens: Tokens, lexicon: Lexicon, *, keep_given: bool = True, line_breaks: str = "auto"
+) -> Units:
     """Without `keep_given`, the tokens of Docs from CoNLL-U are split like any others."""
     types = lexicon.of_tokens(tokens.orth.tolist(), tokens.docs[0].vocab.strings)
     facts = lexicon.facts[types]
     lengths = tokens.bounds[1:] - tokens.bounds[:-1]
     given = np.array([keep_given and has_given_words(doc) for doc in tokens.docs]).repeat(lengths)
+    is_whole = np.array([KEEP_TOKENS in doc.user_data for doc in tokens.docs]).repeat(lengths)
     preset = tokens.preset_starts()
 
     solid = (facts[:, LENGTH] > 0) | given
-    odd = (facts[:, HAS_PIECES].astype(bool) & ~given).nonzero()[0].tolist()
+    odd = (facts[:, HAS_PIECES].astype(bool) & ~(given | is_whole)).nonzero()[0].tolist()
     types, token, _ = expand(types, solid, {i: lexicon.pieces[types[i]] for i in odd}, lexicon)
     opens_token = changes(token)
     opens_preset = changes(preset.cumsum()[token])
     opens = opens_preset.copy()
-    free = opens_token & ~opens & (tokens.preset_start[token] == 0)
+    free = (
+        opens_token & ~opens & ((tokens.preset_start == 0) & (tokens.entity_iob != _INSIDE))[token]
+    )
     breaks = facts[:, BREAKS].cumsum()[token]
-    opens[1:] |= free[1:] & (breaks[1:] - breaks[:-1] > 1)
+    breaks[1:] -= breaks[:-1].copy()
+    opens |= free & (breaks > (line_breaks != "sentence"))
     # Where a Doc ends, what follows in the batch must not matter.
     spaced = np.ones(len(token), np.int64)
     spaced[:-1] = (tokens.spaced[token[:-1]] | (token[1:] - token[:-1] > 1)) & opens_token[1:]
     spaced[:-1] |= opens[1:]
-    return Units(types, token, spaced, opens_preset, opens, free & ~opens, given[token], preset)
+
+    own, cues, is_broken = (
+        lexicon.facts[types],
+        np.zeros((3, len(token)), np.int64),
+        (breaks > 0) & ~opens,
+    )
+    cues[0] = pair_cues(own[:, MARK], own[:, IS_LOWER], spaced, opens)
+    if line_breaks == "auto" and np.count_nonzero(is_broken):
+        start = tokens.offset[token]
+        indent = facts[token - 1, INDENT] * (start > 0)
+        cues[1:] = line_cues(start, start + own[:, LENGTH], indent, own[:, MARK], is_broken, opens)
+    free &= ~opens & (cues[0] != CLOSES) & (cues[0] != CLOSES_INSERT)
+    choices = opens_preset, opens, free, given[token], is_whole[token]
+    return Units(types, token, spaced, cues, is_broken, *choices, preset)
 
 
 def expand(

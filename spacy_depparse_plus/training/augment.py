@@ -1,17 +1,26 @@
 """Rewrites training sentences the way people type, and keeps their trees right."""
 
+import re
 from collections.abc import Callable
 from itertools import cycle
 from random import Random
 
 from ..corpus.conllu import FORM, HEAD, ID, MISC, UPOS, Row, Sentence
-from ..lang.spelling import lower, normalise, upper
+from ..lang.spelling import ascii_letters, lower, normalise, upper
+from .decorations import decorated
 
 # The share of paragraphs that get each change.
 _NO_STOP, _NO_STOPS, _LOWER, _UPPER, _SPACED, _QUOTES = 0.3, 0.03, 0.04, 0.02, 0.03, 0.3
+_ASCII, _OTHER_SHARP_S = 0.12, 0.06
+_OLD_SHARP_S = re.compile(r"(?<=[aeiouäöü])ss(?![aeiouäöüy])")
 
 
 def augment(paragraph: list[Sentence], lang: str, random: Random) -> list[Sentence]:
+    paragraph = [decorated(sentence, lang, random) for sentence in paragraph]
+    if random.random() < _ASCII:
+        paragraph = _rewritten(paragraph, FORM, lambda form: ascii_letters(form, lang))
+    elif lang == "de" and random.random() < _OTHER_SHARP_S:
+        paragraph = _rewritten(paragraph, FORM, random.choice([_swiss, _old]))
     if random.random() < _NO_STOPS:
         paragraph = [without_stop(sentence) for sentence in paragraph]
     elif random.random() < _NO_STOP:
@@ -29,6 +38,15 @@ def augment(paragraph: list[Sentence], lang: str, random: Random) -> list[Senten
     if random.random() < _SPACED:
         paragraph = _rewritten(paragraph, MISC, lambda misc: misc.replace("SpaceAfter=No", "_"))
     return paragraph
+
+
+def _swiss(form: str) -> str:
+    return form.replace("ß", "ss")
+
+
+def _old(form: str) -> str:
+    """As before the reform of 1996: `daß`, `mußte`."""
+    return _OLD_SHARP_S.sub("ß", form)
 
 
 def without_stop(sentence: Sentence) -> Sentence:

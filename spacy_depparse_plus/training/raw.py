@@ -48,32 +48,30 @@ PUBLIC = {
 }
 
 
-def local_sources(path: Path) -> list[list[str]]:
-    """The lines of a text file, or of each *.txt and *.txt.gz in a folder."""
+def local_sources(path: Path) -> dict[str, list[str]]:
+    """The lines of a text file, or of each *.txt and *.txt.gz in a folder, by its name."""
     files = sorted([*path.glob("*.txt"), *path.glob("*.txt.gz")]) if path.is_dir() else [path]
     if not files:
         raise ValueError(f"{path} holds no *.txt or *.txt.gz files.")
-    return [list(_lines(file)) for file in files]
+    return {file.name.partition(".txt")[0]: list(_lines(file)) for file in files}
 
 
-def public_sources(lang: str, downloads: Path) -> list[list[str]]:
+def public_sources(lang: str, downloads: Path) -> dict[str, list[str]]:
     if lang not in PUBLIC:
         raise ValueError(f"No public text is listed for {lang!r}. Name a folder of text files.")
-    sources = []
+    sources = {}
     for repository, revision, pattern, read in PUBLIC[lang]:
         files = sorted(fetch(repository, revision, downloads).glob(pattern))
-        sources.append([line for file in files for line in read(file)])
+        sources[pattern] = [line for file in files for line in read(file)]
     return sources
 
 
-def raw_lines(lang: str, text: str, downloads: Path) -> list[str]:
+def raw_sources(lang: str, text: str, downloads: Path) -> dict[str, list[str]]:
     """The lines of the folder `text`, or for "auto" of the local or the public selection."""
     if text != "auto":
-        return interleaved(local_sources(Path(text)))
+        return local_sources(Path(text))
     data = local_data()
-    return interleaved(
-        local_sources(data / "raw" / lang) if data else public_sources(lang, downloads)
-    )
+    return local_sources(data / "raw" / lang) if data else public_sources(lang, downloads)
 
 
 def write_word_counts(lines: Iterable[str], path: Path) -> None:
@@ -85,7 +83,7 @@ def write_word_counts(lines: Iterable[str], path: Path) -> None:
     path.write_bytes(gzip.compress("".join(f"{x}\t{n}\n" for x, n in kept).encode(), mtime=0))
 
 
-def interleaved(sources: list[list[str]]) -> list[str]:
+def interleaved(sources: Iterable[list[str]]) -> list[str]:
     """Distinct lines in a fixed order, from each source in turn, so that any prefix is varied."""
     shuffled = [Random(0).sample(lines, len(lines)) for lines in sources]
     return list(dict.fromkeys(filter(None, chain.from_iterable(zip_longest(*shuffled)))))

@@ -16,12 +16,15 @@ from ..corpus.text import InputError
 from ..corpus.to_docs import sentences_to_doc
 from ..pipes.inventory import MAIN, TREEBANK
 from .augment import augment, with_whole_compounds
+from .pages import broken_lines
 
 T = TypeVar("T")
 Reader = Callable[[Language], Iterable[Example]]
 
 # The share of paragraphs whose hyphenated compounds are given as single words.
 _WHOLE_COMPOUNDS = 0.1
+# The share that gets line breaks, from which the segmenter learns layout.
+_BROKEN_LINES = 0.25
 _OPEN_SHARDS = 16
 # The share of silver sentences that stay without a match of `favoured`.
 _UNFAVOURED = 0.1
@@ -71,24 +74,26 @@ def create_mixture_reader(
     """Draws shuffled paragraphs without end. Set `training.max_epochs` to -1.
 
     path, related, gold_words, gold_tags: as for depparse_plus.Conllu.v1.
-    related_share: of the gold paragraphs.
+    related_share: the most that they get of the gold paragraphs. Below it, each treebank gets
+        its share of the words.
     silver: a folder of model-labelled shards. Only a few are in memory at a time.
     silver_share: of all paragraphs.
     favoured: a regular expression. Silver sentences whose text lacks it are mostly left out.
-    augmented: also drop final stops, and change case, quotes and spacing.
+    augmented: also rewrite sentences the way people type them.
     """
 
     def read(nlp: Language) -> Iterator[Example]:
         random = Random(seed)
         others = {name: list(_trees(file)) for name, file in _related(related)}
-        total = sum(map(len, others.values()))
+        total = sum(map(_words, others.values()))
         gold = 1 - silver_share if silver else 1.0
         main = [sentence for file in conllu_files(path) for sentence in _trees(file)]
         streams = [(MAIN, _shuffled(main, random))]
-        shares = [gold * (1 - related_share if others else 1)]
+        share = min(related_share, total / (total + _words(main)))
+        shares = [gold * (1 - share)]
         for name, trees in others.items():
             streams.append((name, _shuffled(trees, random)))
-            shares.append(gold * related_share * len(trees) / total)
+            shares.append(gold * share * _words(trees) / total)
         if silver:
             streams.append((MAIN, _shuffled_shards(conllu_files(silver), favoured, random)))
             shares.append(silver_share)
@@ -100,7 +105,11 @@ def create_mixture_reader(
                 if random.random() < _WHOLE_COMPOUNDS:
                     paragraph, given = list(map(with_whole_compounds, paragraph)), True
                 paragraph = augment(paragraph, nlp.lang or "", random)
-            yield _example(nlp, paragraph, treebank, given, gold_tags)
+            example = _example(nlp, paragraph, treebank, given, gold_tags)
+            if augmented and not (given or gold_tags) and random.random() < _BROKEN_LINES:
+                sentences = [sentence.text for sentence in example.reference.sents]
+                example.predicted = nlp.make_doc(broken_lines(sentences, random))
+            yield example
 
     return read
 
@@ -128,6 +137,10 @@ def _trees(file: Path) -> Iterator[Sentence]:
         yield sentence.with_fields_in_misc()
     if sentence is None:
         raise InputError(file, 1, "the file has no sentences")
+
+
+def _words(sentences: list[Sentence]) -> int:
+    return sum(len(sentence.rows) for sentence in sentences)
 
 
 def _shuffled(items: list[T], random: Random) -> Iterator[T]:

@@ -12,10 +12,11 @@ from spacy.tokens import Doc
 from spacy.util import minibatch
 from tqdm import tqdm
 
-from ..corpus.conllu import FORM, ID, Row, Sentence
+from ..corpus.conllu import FEATS, FORM, LEMMA, UPOS, Sentence
 from ..corpus.from_docs import doc_sentences
-from ..corpus.to_docs import parsed_docs
-from ..lang.turkish import is_plain_verb, verb_stems
+from ..lang.spelling import normalise
+from ..nn.tagger import CONTRADICTED
+from ..pipes.readings import Fits
 from ..pipes.segmentation import MAX_RUN
 from ..pipes.stored import WEIGHTS
 from .once import made
@@ -45,16 +46,28 @@ def label(teacher: Path, lines: list[str], folder: Path, *, words: int, skip: in
             f"{folder} holds {len(foreign)} shards from another teacher or text. Move them away."
         )
     missing = [path for path, (_, wanted) in shards.items() if wanted and not path.exists()]
-    stems = verb_stems(lines) if nlp.lang == "tr" else set()
     for path in tqdm(missing, unit="shard", disable=None):
-        made(path, partial(_write_shard, nlp, shards[path][0], stems))
+        made(path, partial(_write_shard, nlp, shards[path][0]))
 
 
-def _write_shard(nlp: Language, lines: list[str], stems: set[str], path: Path) -> None:
+def _write_shard(nlp: Language, lines: list[str], path: Path) -> None:
     docs, ids = nlp.pipe(_line_doc(nlp, line) for line in lines), count(1)
     sentences = [sentence for doc in docs for sentence in doc_sentences(doc, ids)]
-    text = "".join(map(str, ["# Model-labelled.\n", *_with_whole_verbs(nlp, sentences, stems)]))
+    text = "".join(map(str, ["# Model-labelled.\n", *_checked(sentences, nlp.lang or "")]))
     path.write_bytes(gzip.compress(text.encode(), 3))
+
+
+def _checked(sentences: list[Sentence], lang: str) -> list[Sentence]:
+    """Take the tags off each word whose readings in the lexicon all contradict them."""
+    rows = [row for sentence in sentences for row in sentence.words()]
+    bundles = [f"{row[UPOS]}|{row[FEATS]}".removesuffix("|_") for row in rows]
+    numbers = {bundle: i for i, bundle in enumerate(dict.fromkeys(bundles))}
+    fits = Fits(list(numbers), lang)
+    for row, bundle in zip(rows, bundles, strict=True):
+        # A name can be spelled like any word.
+        if row[UPOS] != "PROPN" and fits.of(normalise(row[FORM]))[numbers[bundle]] == CONTRADICTED:
+            row[LEMMA] = row[UPOS] = row[FEATS] = "_"
+    return sentences
 
 
 def _line_doc(nlp: Language, line: str) -> Doc:
@@ -66,25 +79,3 @@ def _line_doc(nlp: Language, line: str) -> Doc:
             may_start = token.i > 1 and token.nbor(-1).text in ".!?" and len(token.nbor(-2)) > 4
             token.is_sent_start = None if may_start else False
     return doc
-
-
-def _with_whole_verbs(nlp: Language, sentences: list[Sentence], stems: set[str]) -> list[Sentence]:
-    """Parse again where a verb was split. The raw text has more stems than the teacher knows."""
-    again = {}
-    for i, sentence in enumerate(sentences):
-        rows: list[Row] = []
-        number = 1
-        for token, words in sentence.bare().tokens():
-            if len(words) == 2 and is_plain_verb(words[0][FORM], words[1][FORM], stems):
-                words = [token]
-            if len(words) > 1:
-                rows.append([f"{number}-{number + len(words) - 1}", *token[ID + 1 :]])
-            rows += [[str(n), *word[ID + 1 :]] for n, word in enumerate(words, number)]
-            number += len(words)
-        if len(rows) < len(sentence.rows):
-            again[i] = sentence._replace(rows=rows)
-    parsed = dict(zip(again, parsed_docs(nlp, again.values()), strict=True))
-    return [
-        next(doc_sentences(parsed[i], count())) if i in parsed else sentence
-        for i, sentence in enumerate(sentences)
-    ]

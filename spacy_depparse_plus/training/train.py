@@ -35,7 +35,13 @@ def train(
     if base:
         loaded["initialize"]["components"][own]["base"] = base
     settings: dict[str, Any] = {"paths.corpus": str(corpus), "nlp.lang": description["lang"]}
-    if "encoder" in loaded.get("vars", {}):
+    if description.get("has_segmenter") and "base" not in loaded["initialize"]["components"][own]:
+        loaded["initialize"]["components"][own].setdefault("segmenter", "bundled")
+    if "revision" in loaded.get("vars", {}):
+        settings |= {f"vars.{name}": value for name, value in description["large"].items()}
+        if "vars.encoder" in overrides:  # the recipe's other values belong to its own encoder
+            settings |= {"vars.revision": None, "vars.layers": 0, "vars.frozen_layers": 0}
+    elif "encoder" in loaded.get("vars", {}):
         settings["vars.encoder"] = description["encoder"]
     steps = description["steps"].get(config.stem, loaded["training"]["max_steps"])
     steps = overrides.get(
