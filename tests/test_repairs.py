@@ -43,6 +43,13 @@ def test_german_verb_agrees_and_own_sentences_are_added(sentences):
     assert sum("Mood=Imp" in str(sentence) for sentence in own) > 30
 
 
+def test_german_word_classes_are_those_of_gsd(sentences):
+    rows = "1 Das der DET _ Definite=Def|PronType=Art 2 nsubj", "2 geht _ VERB _ _ 0 root"
+    adverbs = "3 sehr _ ADV _ Degree=Pos 4 advmod", "4 schnell _ ADV _ Degree=Pos 2 advmod"
+    [found] = repair_german([], {"de_pud": sentences(*rows, *adverbs)})[1]["de_pud"]
+    assert columns(found, 3) == ["PRON", "VERB", "ADV", "ADJ"]
+
+
 def test_german_lemma_that_repeats_its_form_is_looked_up(sentences):
     wrong = sentences("1 Mails Mails NOUN _ Number=Plur 0 root", "2 Lehrer Lehrer NOUN _ _ 1 nmod")
     assert columns(repair_german(wrong, {})[0][0], 2) == ["Mail", "Lehrer"]
@@ -65,6 +72,17 @@ def test_turkish_words_follow_the_grammar(sentences):
     assert columns(related["tr_kenet"][0], 1, 6, 7) == ["Ev 2 nsubj", "güzel 0 root", "di 2 cop"]
 
 
+def test_turkish_statement_gives_a_command(sentences):
+    past = "Aspect=Perf|Evident=Fh|Number=Sing|Person=3|Polarity=Pos|Tense=Past"
+    rows = "1 Ali Ali PROPN _ _ 3 nsubj", "2 ışığı ışık NOUN _ Case=Acc 3 obj"
+    main = sentences(
+        *rows, f"3 söndürdü sön VERB _ {past} 0 root _ SpaceAfter=No", "4 . . PUNCT _ _ 3 punct"
+    )
+    _, command = repair_turkish(main, {})[0]
+    assert (command.text(), columns(command, 6)) == ("Işığı söndürme.", ["2", "0", "2"])
+    assert "Mood=Imp|Number=Sing|Person=2|Polarity=Neg" in command.words()[1][5]
+
+
 @needs_data
 def test_prepared_turkish_has_both_parts_and_the_test_set_as_it_is(cli, tmp_path):
     data = tmp_path / "data" / "ud"
@@ -75,5 +93,6 @@ def test_prepared_turkish_has_both_parts_and_the_test_set_as_it_is(cli, tmp_path
         (data / name).symlink_to(f"{DATA}/ud/{name}")
     assert cli("workflow", "prepare", "tr", "tr", "--data", "data")[0] == 0
     sizes = [len(list(read_sentences(tmp_path / "tr" / f"{x}.conllu"))) for x in ("train", "dev")]
-    assert sizes == [816 + 754, 163 + 150]
+    commands = (tmp_path / "tr/train.conllu").read_text(encoding="utf-8").count("# Model-labelled")
+    assert sizes == [816 + 754 + commands, 163 + 150]
     assert (tmp_path / "tr/test.conllu").read_bytes() == (data / "tr_boun/test.conllu").read_bytes()

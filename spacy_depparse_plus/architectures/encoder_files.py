@@ -41,10 +41,8 @@ class EncoderFiles:
             return Path(cached).parent
         try:
             # The weights come last, so that they are there only if all else is.
-            for names in [x for x in _NAMES if x != _WEIGHTS], [_WEIGHTS]:
-                folder = hub.snapshot_download(
-                    self.name, revision=self.revision, allow_patterns=names
-                )
+            others = [name for name in _NAMES if name != _WEIGHTS]
+            hub.snapshot_download(self.name, revision=self.revision, allow_patterns=others)
             return Path(hub.hf_hub_download(self.name, _WEIGHTS, revision=self.revision)).parent
         except Exception as error:  # the Hub's client has many kinds
             raise OSError(
@@ -63,13 +61,13 @@ class EncoderFiles:
         options |= {"attention_probs_dropout_prob": 0.0} | (
             {"num_hidden_layers": layers} if layers else {}
         )
+        model_class = library.AutoModel if is_typed else library.BertModel
         with _quiet(library):
-            model = (library.AutoModel if is_typed else library.BertModel).from_pretrained(
-                folder, **options
-            )
-            return model, (
-                library.AutoTokenizer if is_typed else library.BertTokenizer
-            ).from_pretrained(folder)
+            model = model_class.from_pretrained(folder, **options)
+            if (file := folder / "tokenizer.json").is_file():  # three times as quick to read
+                return model, library.PreTrainedTokenizerFast(tokenizer_file=str(file))
+            tokenizer_class = library.AutoTokenizer if is_typed else library.BertTokenizer
+            return model, tokenizer_class.from_pretrained(folder)
 
     def _files(self) -> list[Path]:
         folder = self.folder()

@@ -34,10 +34,11 @@ def encode_words(
     """
     # Byte-level tokenizers mark a word's start by the space before it.
     spelled = tokenizer([f" {word}" for word in words], add_special_tokens=False)["input_ids"]
-    spelled = [pieces or [tokenizer.unk_token_id] for pieces in spelled]
+    opening, closing = tokenizer("")["input_ids"]
+    unknown = closing if tokenizer.unk_token_id is None else tokenizer.unk_token_id
+    spelled = [pieces or [unknown] for pieces in spelled]
     pieces = list(chain.from_iterable(spelled))
     word_bounds = offsets(np.array([len(word) for word in spelled]))
-    opening, closing = tokenizer("")["input_ids"]
     ids: list[int] = []
     starts, cell_of_piece = [0], np.empty(len(pieces), np.int64)
     for first, last in zip(word_bounds[bounds[:-1]], word_bounds[bounds[1:]], strict=True):

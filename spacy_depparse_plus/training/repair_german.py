@@ -33,8 +33,10 @@ def _repaired(sentence: Sentence, *, is_main: bool) -> Sentence:
     for word in draft.words:
         if word.upos in VERBAL and not word.value("Foreign"):
             _follow_grammar(draft, word, is_main=is_main)
-        elif word.bundle == "ADV|Degree=Pos":
-            word.feats = "_"
+        elif word.upos == "ADV" and word.deprel != "compound:prt":
+            _tell_adjective_from_adverb(word, is_main=is_main)
+        elif word.value("Definite") == "Def" and word.deprel.startswith(("nsubj", "obj")):
+            _set(word, POS="PRON", Definite="", PronType="Dem,Rel")
         if word.upos in ("NOUN", "ADJ", "VERB") and (word.lemma == word.form or "|" in word.lemma):
             _look_up_lemma(word)
     return draft.sentence()
@@ -42,6 +44,16 @@ def _repaired(sentence: Sentence, *, is_main: bool) -> Sentence:
 
 def _set(word: Word, **values: str) -> None:
     word.bundle = bundle_of(values_of(word.bundle) | values)
+
+
+def _tell_adjective_from_adverb(word: Word, *, is_main: bool) -> None:
+    """An adjective that modifies a verb is still one, as most of GSD has it."""
+    found = {x.bundle: x for x in reversed(readings(normalise(word.form), "de"))}
+    adjective = found.get("ADJ|Degree=Pos") or found.get("ADJ|Degree=Cmp")
+    if adjective and (word.xpos == "ADJD" if is_main else "ADV" not in found):
+        word.bundle, word.lemma = adjective.bundle, adjective.lemma
+    elif word.feats == "Degree=Pos":
+        word.feats = "_"
 
 
 def _look_up_lemma(word: Word) -> None:

@@ -11,6 +11,7 @@ from ..lang.spelling import lower, normalise
 from ..lang.turkish_clitics import kinds_that_are_cut, possible_cuts, rivals
 from ..lang.turkish_words import unmarked
 from .draft import Draft, Token, Word
+from .turkish_commands import derived_commands
 
 _INFLECTED = ("VERB", "NOUN", "PRON", "AUX")
 _PLAIN_NAME = "Case=Nom|Number=Sing|Person=3"
@@ -37,7 +38,8 @@ def repair_turkish(
         return draft.sentence()
 
     others = {name: [repaired(Draft(x), False) for x in own] for name, own in related.items()}
-    return [repaired(draft, True) for draft in drafts], others
+    main = [repaired(draft, True) for draft in drafts]
+    return [*main, *derived_commands(main)], others
 
 
 def _usual_tags(drafts: list[Draft]) -> dict[tuple[str, str], tuple[str, str]]:

@@ -35,7 +35,7 @@ def train(
     if base:
         loaded["initialize"]["components"][own]["base"] = base
     settings: dict[str, Any] = {"paths.corpus": str(corpus), "nlp.lang": description["lang"]}
-    if description.get("has_segmenter") and "base" not in loaded["initialize"]["components"][own]:
+    if description.get("has_segmenter"):
         loaded["initialize"]["components"][own].setdefault("segmenter", "bundled")
     if "revision" in loaded.get("vars", {}):
         settings |= {f"vars.{name}": value for name, value in description["large"].items()}
