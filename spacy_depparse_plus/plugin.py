@@ -6,10 +6,6 @@ from typing import Any
 from spacy.language import Language
 from thinc.api import Model
 
-from .corpus.layer import register_extensions
-
-register_extensions()
-
 Scorer = Callable[..., Any] | None
 
 
@@ -65,7 +61,7 @@ def make_biaffine_parser(
 
     model = model_of_size(model, nlp.vocab.lang, size, encoder)
     settings = {"overwrite": overwrite, "confidence": confidence, "line_breaks": line_breaks}
-    return BiaffineParser(nlp.vocab, model, name, scorer=scorer, size=size, tuned=tuned, **settings)
+    return BiaffineParser(nlp, model, name, scorer=scorer, size=size, tuned=tuned, **settings)
 
 
 @Language.factory(
@@ -87,9 +83,7 @@ def make_stackptr_parser(
     from .pipes.parser import StackPointerParser
 
     settings = {"overwrite": overwrite, "confidence": confidence, "line_breaks": line_breaks}
-    return StackPointerParser(
-        nlp.vocab, model, name, scorer=scorer, beam=beam, tuned=tuned, **settings
-    )
+    return StackPointerParser(nlp, model, name, scorer=scorer, beam=beam, tuned=tuned, **settings)
 
 
 @Language.factory(
@@ -103,7 +97,7 @@ def make_history_labeler(
 ) -> Any:
     from .pipes.history_labeler import HistoryLabeler
 
-    return HistoryLabeler(nlp.vocab, model, name, scorer=scorer, unique=unique, tuned=tuned)
+    return HistoryLabeler(nlp, model, name, scorer=scorer, unique=unique, tuned=tuned)
 
 
 @Language.factory(
@@ -140,7 +134,7 @@ def make_topo_field_tagger(
 ) -> Any:
     from .pipes.topo_field_tagger import FieldTagger
 
-    return FieldTagger(nlp.vocab, model, name, scorer=scorer, line_breaks=line_breaks, tuned=tuned)
+    return FieldTagger(nlp, model, name, scorer=scorer, line_breaks=line_breaks, tuned=tuned)
 
 
 @Language.factory(
@@ -154,4 +148,4 @@ def make_pp_reattacher(
 ) -> Any:
     from .pipes.pp_reattacher import PPReattacher
 
-    return PPReattacher(nlp.vocab, model, name, scorer=scorer, mode=mode, tuned=tuned)
+    return PPReattacher(nlp, model, name, scorer=scorer, mode=mode, tuned=tuned)

@@ -7,7 +7,11 @@ from hypothesis import HealthCheck, settings
 from spacy.util import registry
 from transformers import BertConfig, BertModel, BertTokenizerFast
 
+from spacy_depparse_plus import register_extensions
 from spacy_depparse_plus.cli import main
+
+# The tests compare every extension, also those that a pipeline does not write.
+register_extensions()
 
 settings.register_profile(
     "quick",

@@ -48,9 +48,9 @@ def test_folder(cli, tmp_path):
     (folder / "sub" / "d.conllu").write_text(table("# sent_id = x", "# text = Gut", "1 Gut"))
     (folder / ".hidden.txt").write_text("Nein.")
     (folder / "picture.png").write_text("Nein.")
-    status, _, errors = cli(*PARSE, "corpus", "-o", "corpus/out.conllu")
+    status, _, errors = cli(*PARSE, "corpus", "-o", "out")
     assert status and "c.txt.gz, line 1" in errors and "picture.png" in errors
-    output = (folder / "out.conllu").read_text()
+    output = (tmp_path / "out.partial").read_text()
     assert [
         line[9:] for line in comments(output, "# text")
     ] == "Eins. Zwei. Drei. Vier. Gut".split()
@@ -61,8 +61,8 @@ def test_folder(cli, tmp_path):
     ]
     assert_valid(output, "de", tmp_path)
     (folder / "c.txt.gz").unlink()
-    assert cli(*PARSE, "corpus", "-o", "corpus/out.conllu")[0] == 0
-    assert (folder / "out.conllu").read_text() == output
+    assert cli(*PARSE, "corpus", "-o", "out")[0] == 0
+    assert (tmp_path / "out").read_text() == output
 
 
 def test_json_lines_keep_their_fields_as_text(cli, tmp_path):
@@ -190,7 +190,8 @@ def test_cluster_that_loses_a_worker(cli, big, tmp_path):
 
         def kill_one_midway():
             while (
-                not list(tmp_path.glob(".out.unfinished/*"))[3:] and not (tmp_path / "out").exists()
+                not list(tmp_path.glob(".out.unfinished/parts/*"))[2:]
+                and not (tmp_path / "out").exists()
             ):
                 time.sleep(0.005)
             psutil.Process(cluster.workers[0].pid).kill()

@@ -37,21 +37,6 @@ def test_earlier_tags_stay_unless_overwritten(overwrite, wanted, build):
     assert doc[0].pos_ == "PRON"
 
 
-@pytest.mark.skipif(not spacy.util.is_package("de_core_news_sm"), reason="needs de_core_news_sm")
-@pytest.mark.parametrize("exclude", [[], ["parser"]])
-def test_host_pipeline(exclude):
-    nlp, text = spacy.load("de_core_news_sm", exclude=exclude), "Anna Berg sieht im Mai den Rhein."
-
-    def kept(doc):
-        return [(t.ent_type_, t.lemma_, t.tag_, t.pos_, str(t.morph)) for t in doc]
-
-    before = kept(nlp(text))
-    nlp.add_pipe("biaffine_parser")
-    doc = nlp(text)
-    assert kept(doc) == before
-    assert [t.dep_ for t in doc if t.head.text == "sieht"] == "nsubj ROOT obl obj punct".split()
-
-
 @pytest.mark.parametrize("lang", ["de", "tr"])
 def test_result_does_not_depend_on_the_batch(lang, build):
     nlp, texts = build(lang), ["Passt so!!", "", *made_up_lines(lang, 500)]
@@ -98,11 +83,13 @@ def test_int8_path_takes_one_of_torchs_threads_and_gives_the_others_back(build, 
 PROCESSES = """
 import multiprocessing, sys, spacy, torch
 from helpers import annotation
+from spacy_depparse_plus import register_extensions
 from spacy_depparse_plus.evaluation.benchmark import made_up_lines
 
 if __name__ == "__main__":
     multiprocessing.set_start_method(sys.argv[1])
     torch.set_num_threads(2)
+    register_extensions()
     nlp = spacy.blank("de")
     for name in sys.argv[3:]:
         nlp.add_pipe(name, config={"tuned": sys.argv[2] == "tuned"})

@@ -6,13 +6,13 @@ from typing import Any
 
 import torch
 from spacy.util import registry
-from thinc.api import Model, get_torch_default_device, torch2xp, xp2torch
+from thinc.api import Model, torch2xp, xp2torch
 
 from ..nn.adapters import adapt
 from ..nn.losses import mixed_precision
 from ..nn.pieces import encode_words
 from ..nn.storage import dump_tensors, load_spec, load_tensors
-from .bridge import Backprop, TunedShim, no_backprop
+from .bridge import Backprop, TunedShim, default_device, no_backprop
 from .context import ContextInput
 from .encoder_files import EncoderFiles
 
@@ -38,7 +38,7 @@ class AdapterShim(TunedShim):
         if self._model is None:
             # Stored adapters need no random numbers, so loading them leaves the caller's seed.
             with _loading, torch.random.fork_rng(devices=[], enabled=bool(self._stored)):
-                self._model = self._model or self._loaded().to(get_torch_default_device())
+                self._model = self._model or self._loaded().to(default_device())
         return self._model
 
     def _loaded(self) -> torch.nn.Module:
@@ -72,10 +72,6 @@ class AdapterShim(TunedShim):
         if bytes_data:
             self.settings = load_spec(bytes_data)["settings"]
         return self
-
-    def to_device(self, device_type: str, device_id: int) -> None:
-        if self._model is not None:
-            super().to_device(device_type, device_id)
 
     def __getstate__(self) -> dict[str, Any]:
         unloaded = {"_model": None, "tokenizer": None, "_stored": self.to_bytes()}

@@ -1,6 +1,5 @@
 """What joins torch modules to Thinc."""
 
-import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -10,11 +9,14 @@ from thinc.api import Optimizer, PyTorchShim, get_torch_default_device, torch2xp
 from torch import nn
 
 from ..nn.int8 import quantized
-from ..nn.storage import dump_network, load_network
+from ..nn.storage import UNTRAINED, dump_network, load_network
+from ..nn.threads import working
 
-if hasattr(os, "register_at_fork"):
-    # OpenMP's threads don't survive a fork, and a child that waits for them hangs.
-    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
+
+def default_device() -> torch.device:
+    """Thinc's device if that is CUDA. On a Mac's GPU, Thinc only sees copies of the weights."""
+    device = get_torch_default_device()
+    return device if device.type == "cuda" else torch.device("cpu")
 
 
 class TunedShim(PyTorchShim):
@@ -37,25 +39,15 @@ class TunedShim(PyTorchShim):
 
     @contextmanager
     def inferring(self, *, tuned: bool) -> Iterator[Any]:
-        """The module for inference, in inference mode.
-
-        On the int8 path, torch is left only small steps. For them its threads gain nothing, and
-        on a busy machine waiting for them makes a call several times as slow.
-        """
-        threads = torch.get_num_threads() if tuned else 1
-        if threads > 1:
-            torch.set_num_threads(1)
-        try:
-            module = self.for_inference(tuned=tuned)
-            with torch.inference_mode():
-                yield module
-        finally:
-            if threads > 1:
-                torch.set_num_threads(threads)
+        """The module for inference, in inference mode."""
+        module = self.for_inference(tuned=tuned)
+        with torch.inference_mode():
+            yield module
 
     def to_device(self, device_type: str, device_id: int) -> None:
         self._tuned = None
-        super().to_device(device_type, device_id)
+        if self._model is not None and (device_type == "cpu" or torch.cuda.is_available()):
+            super().to_device(device_type, device_id)
 
     def rate_scale(self, name: str) -> float:
         """The factor on the learning rate of one parameter."""
@@ -86,14 +78,15 @@ class NetworkShim(TunedShim):
         super().__init__(None)
 
     def hold(self, network: nn.Module) -> None:
-        self._model = network.to(get_torch_default_device())
+        self._model = network.to(default_device())
 
     def to_bytes(self) -> bytes:
-        return b"" if self._model is None else dump_network(self._model)
+        return UNTRAINED if self._model is None else dump_network(self._model)
 
     def from_bytes(self, bytes_data: bytes) -> "NetworkShim":
-        if bytes_data:
-            self.hold(load_network(bytes_data))
+        if bytes_data != UNTRAINED:
+            with working(on_one_thread=True):
+                self.hold(load_network(bytes_data))
         return self
 
 

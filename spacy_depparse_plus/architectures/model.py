@@ -93,7 +93,9 @@ def architecture(above: Callable[..., dict[str, Any]]) -> Callable[..., Model]:
     @wraps(above)
     def build(**settings: Any) -> Model:
         chosen = {name: settings.pop(name) for name in own if name in settings}
-        return _model(above(**chosen), **settings)
+        model = _model(above(**chosen), **settings)
+        model.attrs["default_sizes"] = _model(above()).attrs["sizes"]
+        return model
 
     parameters = [*own.values(), *shared]
     build.__signature__ = inspect.Signature(parameters, return_annotation=Model)  # type: ignore[attr-defined]

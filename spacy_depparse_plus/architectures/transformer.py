@@ -1,6 +1,7 @@
 """A Hugging Face encoder that reads the parser's words, one sentence at a time."""
 
 import re
+import sys
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -12,9 +13,14 @@ from thinc.api import Model, torch2xp, xp2torch
 from ..extras import require
 from ..nn.losses import mixed_precision
 from ..nn.pieces import encode_words
-from .bridge import Backprop, TunedShim, no_backprop
+from .bridge import Backprop, TunedShim, default_device, no_backprop
 from .context import ContextInput
 
+if sys.version_info < (3, 11):  # where spacy-transformers stores its weights as a pickle
+    raise ImportError(
+        "depparse_plus.Transformer.v1 needs Python 3.11. On 3.10, use the large size or "
+        "depparse_plus.AdaptedTransformer.v1."
+    )
 require("spacy_transformers", "transformers")
 
 from spacy_transformers.data_classes import HFObjects  # noqa: E402
@@ -44,14 +50,18 @@ class TransformerShim(TunedShim, HFShim):
                 BertTokenizer.from_pretrained(name).save_pretrained(folder)
                 name = folder
             self._hfmodel = huggingface_from_pretrained(name, {"use_fast": True}, {})
-        self._model = self._hfmodel.transformer
+        # Weights that were saved in half precision are too coarse to learn.
+        self._model = self._hfmodel.transformer.to(default_device(), torch.float32)
 
     def from_bytes(self, bytes_data: bytes) -> "TransformerShim":
         stored: Any = srsly.msgpack_loads(bytes_data)
         if stored["state"] and stored["state"][:2] == b"PK":  # HFShim would unpickle it
             raise ValueError("The transformer's weights are a pickle. Only safetensors are loaded.")
         del stored
-        return HFShim.from_bytes(self, bytes_data)
+        HFShim.from_bytes(self, bytes_data)
+        if self._model is not None:
+            self._model.to(default_device())
+        return self
 
     def rate_scale(self, name: str) -> float:
         above = self._model.config.num_hidden_layers - 1 - _layer_of(name)

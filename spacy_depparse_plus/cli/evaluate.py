@@ -12,8 +12,9 @@ from ..evaluation.analysis import analyse, compare
 from ..evaluation.official import Scores, score_conllu
 from ..evaluation.outcome import Forest, Outcome
 from ..evaluation.report import report
+from .clashes import check_output
 from .options import Encoding
-from .output import open_output, refuse_to_replace
+from .output import open_output
 
 
 def evaluate(
@@ -29,7 +30,7 @@ def evaluate(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Print the CoNLL 2018 scores. The files need the same text, not the same tokens."""
-    refuse_to_replace(html, [gold, system, other, train])
+    check_output(html, [gold, system, other, train])
     files = {f"first: {system}": system, f"second: {other}": other} if other else {system: system}
     right = _trees(gold, encoding)
     found = {name: _trees(file, encoding) for name, file in files.items()}

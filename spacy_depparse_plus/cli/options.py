@@ -4,7 +4,9 @@ import codecs
 from enum import Enum
 from typing import Annotated
 
+import torch
 import typer
+from thinc.compat import has_cupy
 
 from ..jobs.records import Format
 
@@ -27,6 +29,22 @@ def _known_encoding(name: str) -> str:
         raise typer.BadParameter(str(error)) from None
 
 
+def _usable_gpu(number: int) -> int:
+    if number >= 0 and not torch.cuda.is_available():
+        raise typer.BadParameter("torch finds no CUDA device. Leave it out to use the CPU.")
+    if number >= 0 and not has_cupy:
+        raise typer.BadParameter(
+            "spaCy needs CuPy for a GPU. Install the build for your CUDA, such as cupy-cuda12x."
+        )
+    return number
+
+
+Gpu = Annotated[
+    int,
+    typer.Option(
+        help="A CUDA device's number, or -1 for the CPU. Needs CuPy.", callback=_usable_gpu
+    ),
+]
 Lang = Annotated[str | None, typer.Option(help="Use the bundled model of a language: de or tr.")]
 Model = Annotated[str | None, typer.Option(help="Use a trained pipeline: a folder or a package.")]
 Pipes = Annotated[

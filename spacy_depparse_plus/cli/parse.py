@@ -11,11 +11,14 @@ import typer
 from spacy.tokens import DocBin
 from tqdm import tqdm
 
-from ..corpus.text import InputError
-from ..jobs.records import Format, Reader, Record, format_of
+from ..corpus.conllu import has_other_columns
+from ..corpus.text import InputError, printable
+from ..jobs.folders import list_folder
+from ..jobs.records import SUFFIXES, Format, Reader, Record, format_of
 from ..jobs.running import results, workers
 from ..jobs.worker import Result, Settings, forget_pipeline, pipeline
 from ..pipes.parser import MAX_K
+from .clashes import check_output
 from .options import Encoder, Encoding, InputFormat, Lang, LineBreaks, Model, Pipes, Size, TextField
 from .output import open_output
 
@@ -55,9 +58,7 @@ def parse(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Parse text, JSON Lines or CoNLL-U, whose sentences and words stay. A killed run resumes."""
-    docbin = (
-        output_format is OutputFormat.docbin if output_format else str(output).endswith(".spacy")
-    )
+    docbin = _writes_docbin(output, output_format)
     if docbin and (kbest or keep_arcs):
         raise ValueError("--kbest and --keep-arcs write CoNLL-U, not a DocBin.")
     if (
@@ -91,7 +92,11 @@ def parse(
                 progress.update(result.tokens)
                 yield result
 
-    records = read_records(file, Reader(input_format, encoding, text_field, report), output)
+    reader = Reader(input_format, encoding, text_field, report)
+    if file != "-" and Path(file).is_dir():
+        records = _folder_records(Path(file), reader, output)
+    else:
+        records = _file_records(file, reader, output, docbin)
     with open_output(output, is_complete=lambda: not reported) as (stream, saved):
         with workers(n_process, scheduler) as (executor, ahead):
             found = counted(results(settings, records, executor, ahead, saved))
@@ -100,25 +105,63 @@ def parse(
         raise ValueError(f"{reported} record(s) of {file} could not be parsed.")
 
 
-def read_records(file: str, reader: Reader, output: Path | None) -> Iterator[Record]:
-    if file == "-" or not Path(file).is_dir():
-        return reader.records(file)
-    paths, others = reader.files(Path(file), output)
-    if others:
-        print(
-            f"Left out {len(others)} file(s) of no known format, such as {others[0]}.",
-            file=sys.stderr,
+def _writes_docbin(output: Path | None, output_format: OutputFormat | None) -> bool:
+    if output_format:
+        return output_format is OutputFormat.docbin
+    if str(output).lower().removesuffix(".gz").endswith((".json", ".jsonl", ".ndjson")):
+        raise ValueError(
+            f"parse writes CoNLL-U or a DocBin, not JSON. Give {output} another name, or give "
+            "--output-format."
         )
+    return str(output).endswith(".spacy")
+
+
+def _file_records(file: str, reader: Reader, output: Path | None, docbin: bool) -> Iterator[Record]:
+    def loses_nothing() -> bool:
+        is_conllu = (reader.format or format_of(file)) is Format.conllu
+        return (
+            is_conllu and file != "-" and not (docbin or has_other_columns(file, reader.encoding))
+        )
+
+    check_output(output, [file], may_replace=loses_nothing)
+    return reader.records(file)
+
+
+def _folder_records(folder: Path, reader: Reader, output: Path | None) -> Iterator[Record]:
+    listing = list_folder(folder, reader.report)
+    paths = list(filter(reader.takes, listing.files))
+    if not paths:
+        raise ValueError(f"{folder} holds no {', '.join(SUFFIXES)} files. Give --input-format.")
+    check_output(output, paths)
+    if output and str(output) != "-" and output.resolve().parent in listing.folders:
+        if reader.takes(output.resolve()):
+            raise ValueError(f"{output} would be among the input files. Write it outside {folder}.")
+    if others := [path for path in listing.files if not reader.takes(path)]:
+        notice = (
+            f"Left out {len(others)} file(s) of no known format, such as {printable(others[0])}."
+        )
+        print(notice, file=sys.stderr)
     return chain.from_iterable(
-        reader.records(str(x), x.relative_to(file).as_posix()) for x in paths
+        reader.records(str(x), x.relative_to(folder).as_posix()) for x in paths
     )
 
 
 def _write_conllu(found: Iterable[Result], stream: BinaryIO) -> None:
-    numbers = count(1)
+    """The comment of a record without words goes to the next sentence, or else to the last."""
+    numbers, comments, last = count(1), "", ""
     for result in found:
-        texts = [str(next(numbers)).join(x) if x[1:] else x[0] for x in result.sentences]
+        texts = []
+        for pieces in result.sentences:
+            text = str(next(numbers)).join(pieces) if pieces[1:] else pieces[0]
+            if text.endswith("\n\n"):
+                texts.append(last)
+                comments, last = "", comments + text
+            else:
+                comments += text
         stream.write("".join(texts).encode())
+    if comments and not last:
+        raise ValueError("No record has any words, and CoNLL-U can't hold only their fields.")
+    stream.write((comments + last).encode())
 
 
 def _write_docbin(found: Iterable[Result], stream: BinaryIO) -> None:

@@ -16,8 +16,9 @@ from ..evaluation.drawing import page
 from ..jobs.records import MAX_CHARACTERS, Reader, Record
 from ..pipes.loading import load_pipeline
 from ..pipes.parser import last_parser
+from .clashes import check_output
 from .options import Encoder, Encoding, InputFormat, Lang, LineBreaks, Model, Pipes, Size, TextField
-from .output import open_output, refuse_to_replace
+from .output import open_output
 
 _LEGEND = (
     "<p>Red arcs are those that the parser doubts or, in a tree from the file, would change. "
@@ -51,7 +52,7 @@ def view(
 
     if output is None and file != "-":
         output = Path(f"{file}.html")
-    refuse_to_replace(output, [file])
+    check_output(output, [file])
     nlp = None
     if lang or model:
         pipes = pipes or ("biaffine_parser,topo_field_tagger" if lang == "de" else None)

@@ -22,12 +22,11 @@ from ..training.jackknife import jackknife as write_lists
 from ..training.train import train as train_pipeline
 from ..training.triples import write_associations
 from .benchmark import benchmark_lines
-from .options import Size
+from .options import Gpu, Size
 
 app = typer.Typer(help="The steps of the training workflows.", no_args_is_help=True)
 
 _OVERRIDES = {"allow_extra_args": True, "ignore_unknown_options": True}
-Gpu = Annotated[int, typer.Option(help="The GPU's number, or -1 for the CPU.")]
 Text = Annotated[str, typer.Option(help="A folder of text with a sentence a line.")]
 
 

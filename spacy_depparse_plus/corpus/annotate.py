@@ -11,15 +11,24 @@ from spacy.vocab import Vocab
 from ..lang.marks import is_emoji
 from ..lang.spelling import normalise
 from ..lang.splitting import Part
-from ..lang.whole_tokens import TOKEN_TAGS, hyphenated_lemma, token_features
 from ..trees.arrays import UNKNOWN, Bools, Floats, Ints, changes, depths
-from .layer import CANDIDATES, PROBABILITIES, WORDS, StoredWord, key, keys_at, keys_of, stored
+from .stores import (
+    CANDIDATES,
+    PROBABILITIES,
+    WORDS,
+    StoredWord,
+    is_foreign,
+    key,
+    keys_at,
+    keys_of,
+    stored,
+)
 from .tokens import Keys, Tokens
+from .whole_tokens import TAGS, whole_tags
 
 # The columns of WordArrays.keys, as spaCy and as the word layer name them.
 ATTRS = [POS, TAG, MORPH, LEMMA, DEP]
 POS_KEY, TAG_KEY, MORPH_KEY, LEMMA_KEY, DEP_KEY = range(len(ATTRS))
-_TAGS = ("upos", "xpos", "feats", "lemma")
 
 
 class WordArrays(NamedTuple):
@@ -55,20 +64,23 @@ def write_words(tokens: Tokens, words: WordArrays, starts: Bools, *, overwrite: 
     is_top = np.zeros(len(index), bool)
     is_top[top] = True
     stays = np.bincount(words.token, ~(is_top & is_top[head]), len(starts)) > 0
-    entries = _entries(tokens, words, stays[words.token].nonzero()[0], is_top, overwrite)
+    entries = _entries(tokens, words, stays[words.token].nonzero()[0], is_top)
+    vocab, earlier_tags = tokens.docs[0].vocab, tokens.tags * np.uint64(not overwrite)
+    if not overwrite:
+        _keep_earlier_words(tokens, entries, earlier_tags)
     for token, entry in entries.items():
         if entry[1:]:
-            _describe_whole(entry, keys[token], tokens.docs[0].vocab)
-    if not overwrite:
-        keys[:, :DEP_KEY] = np.where(tokens.tags != 0, tokens.tags, keys[:, :DEP_KEY])
+            _describe_whole(entry, keys[token], vocab)
+    keys[:, :DEP_KEY] = np.where(earlier_tags != 0, earlier_tags, keys[:, :DEP_KEY])
 
     arcs = (token_head - np.arange(len(starts))).view(np.uint64)
     array: Any = np.concatenate([keys, arcs[:, None]], 1)
     bounds = tokens.bounds.tolist()
+    outdated = [x for x in (WORDS, CANDIDATES, *PROBABILITIES) if not is_foreign(x)]
     for doc, start, end in zip(tokens.docs, bounds, bounds[1:], strict=False):
         if end > start:
             doc.from_array([*ATTRS, HEAD], array[start:end])
-            for old in keys_of(doc, WORDS, CANDIDATES, *PROBABILITIES):
+            for old in keys_of(doc, *outdated):
                 del doc.user_data[old]
             doc.user_data[key(WORDS, 0)] = None  # Doc.to_json refuses a store with no entry
     tokens.store(WORDS, entries)
@@ -151,18 +163,31 @@ def _attach_asides(tokens: Tokens, owners: Ints, starts: Bools, keys: Keys, head
 
 def _describe_whole(words: list[StoredWord], keys: Keys, vocab: Vocab) -> None:
     """Change the `keys` of a token's top word to those of the whole token."""
-    if tag := TOKEN_TAGS.get(tuple([word["xpos"] for word in words])):
-        keys[TAG_KEY] = vocab.strings.add(tag)
-    if clitics := tuple([(x["upos"], x["feats"]) for x in words if not (x["surface"] or x["top"])]):
-        host = next(word["feats"] for word in words if word["top"])
-        if feats := token_features(host, clitics):
-            keys[MORPH_KEY] = vocab.morphology.add(feats)
-    elif lemma := hyphenated_lemma([x["form"] for x in words], [x["lemma"] for x in words]):
-        keys[LEMMA_KEY] = vocab.strings.add(lemma)
+    strings = vocab.strings
+    for column, (tag, old) in enumerate(zip(whole_tags(words), keys.tolist(), strict=False)):
+        if tag != strings[old]:
+            keys[column] = vocab.morphology.add(tag) if column == MORPH_KEY else strings.add(tag)
+
+
+def _keep_earlier_words(tokens: Tokens, entries: dict[int, list[StoredWord]], tags: Keys) -> None:
+    """Give the entries the tags that the same words had before.
+
+    tags: (tokens, TAGS), the tokens' own. Those that only follow from the words are cleared,
+        because another word may now be the top one.
+    """
+    places = tokens.places(np.array(list(entries))) if entries else []
+    for (token, entry), (doc, offset) in zip(entries.items(), places, strict=True):
+        earlier = stored(doc, WORDS, offset)
+        if earlier and [word["form"] for word in earlier] == [word["form"] for word in entry]:
+            for new, old in zip(entry, earlier, strict=True):
+                new.update({name: old[name] for name in TAGS if old.get(name)})  # type: ignore[typeddict-item]
+            if entry[1:]:
+                own = [doc.vocab.strings[key] for key in tags[token].tolist()]
+                tags[token, np.equal(own, whole_tags(earlier))] = 0
 
 
 def _entries(
-    tokens: Tokens, words: WordArrays, chosen: Ints, is_top: Bools, overwrite: bool
+    tokens: Tokens, words: WordArrays, chosen: Ints, is_top: Bools
 ) -> dict[int, list[StoredWord]]:
     """What to store, by token, for the `chosen` words."""
     if not len(chosen):
@@ -172,11 +197,11 @@ def _entries(
     distance = tokens.offset[words.token[head]] - tokens.offset[token]
     place = head - words.token.searchsorted(words.token[head])
     columns = (token, chosen, head, distance, place, words.keys[chosen])
-    rows = zip(*(column.tolist() for column in columns), tokens.places(token), strict=True)
+    rows = zip(*(column.tolist() for column in columns), strict=True)
     entries: dict[int, list[StoredWord]] = {}
     for owner, group in groupby(rows, lambda row: row[0]):
         entry = entries[owner] = []
-        for _, word, target, chars, nth, keys, (doc, offset) in group:  # noqa: B007
+        for _, word, target, chars, nth, keys in group:
             form, surface = words.parts.get(word) or [strings[tokens.orth[owner]]] * 2
             upos, xpos, feats, lemma, deprel = [strings[key] for key in keys]
             entry.append(
@@ -192,8 +217,4 @@ def _entries(
                     "top": bool(is_top[word]),
                 }
             )
-        earlier = None if overwrite else stored(doc, WORDS, offset)
-        if earlier and [word["form"] for word in earlier] == [word["form"] for word in entry]:
-            for new, old in zip(entry, earlier, strict=True):
-                new.update({name: old[name] for name in _TAGS if old.get(name)})  # type: ignore[typeddict-item]
     return entries

@@ -29,6 +29,17 @@ def with_field(row: Row, field: str | None) -> Row:
     return [*row[:MISC], "|".join(kept + [f"{FIELD_KEY}{field}"] * bool(field)) or "_"]
 
 
+def has_space_after(row: Row) -> bool:
+    return row[MISC] == "_" or "SpaceAfter=No" not in row[MISC].split("|")
+
+
+def set_arc(row: Row, head: str, deprel: str) -> None:
+    """Give a word an arc. A new one also replaces the enhanced arcs that went with the old one."""
+    if row[DEPS] != "_" and row[HEAD:DEPS] != [head, deprel] and "_" not in (head, deprel):
+        row[DEPS] = f"{head}:{deprel}"
+    row[HEAD:DEPS] = head, deprel
+
+
 class Sentence(NamedTuple):
     """Comment lines, and the rows of words, ranges and empty nodes, with their first line.
 
@@ -76,7 +87,7 @@ class Sentence(NamedTuple):
             if comment.startswith("# text = "):
                 return comment.removeprefix("# text = ")
         tokens = [token for token, _ in self.tokens()]
-        return "".join(t[FORM] + " " * ("SpaceAfter=No" not in t[MISC]) for t in tokens).rstrip()
+        return "".join(t[FORM] + " " * has_space_after(t) for t in tokens).rstrip()
 
     def bare(self, *, tags: bool = False) -> "Sentence":
         """The same tokens and words with no annotation, or with only their `tags`."""
@@ -113,12 +124,20 @@ def read_sentences(source: Source, encoding: str = "utf-8") -> Iterator[Sentence
             columns = tuple(header[1].split())  # type: ignore[assignment]
             if not {"ID", "FORM"} <= set(columns):
                 raise InputError(source, number, "global.columns must name ID and FORM")
+            if columns == COLUMNS:  # any other would be untrue of what we write
+                comments.append(line)
         else:
             comments.append(line)
     if rows:
         yield _checked(comments, rows, numbers, source)._replace(fields=tuple(fields))
-    elif comments:
+    elif comments and not _PLUS_HEADER.match(comments[-1]):
         raise InputError(source, number, "the file ends after comments, with no words")
+
+
+def has_other_columns(source: Source, encoding: str) -> bool:
+    """Whether a file has columns of CoNLL-U Plus that `read_sentences` drops."""
+    headers = filter(None, map(_PLUS_HEADER.match, read_lines(source, encoding)))
+    return any(set(header[1].split()) - set(COLUMNS) for header in headers)
 
 
 def _row(line: str, columns: tuple[str, ...], source: Source, number: int) -> Row:

@@ -13,7 +13,8 @@ from ..lang.clauses import is_universal
 from ..lang.field_spans import nested_fields, runs
 from ..lang.fields import FIELDS, OUTSIDE, nearest_fields
 from .conllu import FIELD_KEY, MISC, Row
-from .layer import FIELD, SPANS, key, stored_at
+from .following_spans import FollowingSpans
+from .stores import FIELD, SPANS, key, stored_at
 
 _GIVEN = re.compile(rf"(?:^|\|){FIELD_KEY}([^|]*)")
 # The rules go by the verbs, whose tags also tell STTS from other tag sets, such as PUD's.
@@ -70,4 +71,4 @@ def write_fields(doc: Doc, fields: Sequence[str | None], starts: list[int]) -> N
         for start, end in pairwise([*starts, len(doc)]):
             inside = {i: x for i in range(start, end) if (x := fields[i]) and x != OUTSIDE}
             spans += runs(inside, gaps)
-    doc.spans[SPANS] = [Span(doc, start, end, field) for start, end, field in spans]
+    doc.spans[SPANS] = FollowingSpans(doc, SPANS, [Span(doc, *span) for span in spans])

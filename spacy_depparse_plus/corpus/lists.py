@@ -8,8 +8,8 @@ import numpy as np
 from spacy.tokens import Doc
 
 from ..trees.arrays import Ints
-from .conllu import DEPREL, HEAD, Sentence
-from .layer import SOURCE, stored
+from .conllu import Sentence, set_arc
+from .stores import SOURCE, stored
 
 _COMMENT = "# kbest = "
 _RANKED = "# kbest_rank = ", "# kbest_score = "
@@ -32,12 +32,12 @@ def ranked(sentence: Sentence, trees: Sequence[Tree]) -> Iterator[Sentence]:
         own = [
             f"{line}-{rank}" if rank > 1 and line.startswith("# sent_id") else line
             for line in comments
-            if rank == 1 or not line.startswith(("# newpar", "# newdoc"))
+            if rank == 1 or not line.startswith(("# newpar", "# newdoc", "# global."))
         ]
         own += [f"{_RANKED[0]}{rank}", f"{_RANKED[1]}{tree.score:.4f}"]
         copy = Sentence(own, [list(row) for row in sentence.rows])
         for row, head, label in zip(copy.words(), tree.heads, tree.labels, strict=True):
-            row[HEAD], row[DEPREL] = str(head), label
+            set_arc(row, str(head), label)
         yield copy
 
 

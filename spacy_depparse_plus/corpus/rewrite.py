@@ -10,7 +10,7 @@ from spacy.tokens import Doc
 from ..lang.splitting import Part
 from ..trees.arrays import Floats, Ints, repeated
 from .annotate import ATTRS, DEP_KEY, WordArrays, write_probabilities, write_words
-from .layer import CANDIDATES, PROBABILITIES, WORDS, key, keys_of, stored
+from .stores import CANDIDATES, PROBABILITIES, WORDS, is_foreign, key, keys_of, stored
 from .tokens import Keys, Tokens
 from .words import WordTable
 
@@ -24,6 +24,8 @@ def _label_keys(docs: Sequence[Doc], deprels: Sequence[str]) -> Keys:
 def stored_probabilities(tokens: Tokens, token: Ints) -> Floats:
     """(words, PROBABILITIES): those of each word's token, NaN where it has none."""
     found = np.full((len(token), len(PROBABILITIES)), np.nan, np.float32)
+    if any(map(is_foreign, PROBABILITIES)):
+        return found
     if len(token) and any(keys_of(doc, PROBABILITIES[0]) for doc in tokens.docs):
         places = tokens.places(token)
         found[:] = [[stored(doc, x, offset) for x in PROBABILITIES] for doc, offset in places]

@@ -9,6 +9,7 @@ from spacy.parts_of_speech import IDS as POS_IDS
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
+from ..lang.chunks import give_noun_chunks
 from ..lang.splitting import Part
 from ..trees.arrays import UNKNOWN
 from .annotate import ATTRS, WordArrays, write_words
@@ -23,10 +24,12 @@ from .conllu import (
     UPOS,
     XPOS,
     Sentence,
+    has_space_after,
     read_sentences,
 )
+from .extensions import COMPUTED, claim, register
 from .fields import given_field
-from .layer import FIELD, KEEP_ARCS, SOURCE, key, register_extensions
+from .stores import FIELD, KEEP_ARCS, SOURCE, WORDS, key
 from .text import Source
 from .tokens import Tokens
 
@@ -39,8 +42,9 @@ def read_conllu(
     Pass `nlp.vocab` to run the Docs through `nlp`; a parser then keeps their words.
     Raises a ValueError that names the file and line of a fault.
     """
-    register_extensions()
-    vocab = Vocab() if vocab is None else vocab
+    register(*COMPUTED)
+    if vocab is None:
+        give_noun_chunks(vocab := Vocab())
     return (sentences_to_doc([sentence], vocab) for sentence in read_sentences(source, encoding))
 
 
@@ -56,6 +60,7 @@ def sentences_to_doc(
 
     keep_arcs: for one sentence, whose heads and labels our components then leave as they are
     """
+    claim("Reading CoNLL-U", WORDS, SOURCE)
     texts: list[str] = []
     spaces: list[bool] = []
     owners: list[int] = []
@@ -88,7 +93,7 @@ def sentences_to_doc(
                 heads.append(before + head if head > 0 else len(heads) if attached else UNKNOWN)
                 owners.append(len(texts))
             texts.append(token[FORM])
-            spaces.append("SpaceAfter=No" not in token[MISC])
+            spaces.append(has_space_after(token))
         spaces[-1] = len(firsts) < len(sentences)
     doc = Doc(vocab, words=texts, spaces=spaces)
     starts = np.zeros(len(doc), bool)
@@ -102,6 +107,7 @@ def sentences_to_doc(
         source = {"comments": sentence.comments, "rows": sentence.rows}
         doc.user_data[key(SOURCE, doc[first].idx)] = source | ({KEEP_ARCS: []} if keep_arcs else {})
         if sentence.fields or any(FIELD_KEY in row[MISC] for row in sentence.rows):
+            claim("Reading topological fields", FIELD)
             for i, (token, words) in enumerate(sentence.with_fields_in_misc().tokens(), first):
                 doc.user_data[key(FIELD, doc[i].idx)] = given_field([token, *words])
     return doc

@@ -9,7 +9,7 @@ from spacy.attrs import ENT_IOB, IDX, IS_SPACE, LEMMA, MORPH, ORTH, POS, SENT_ST
 from spacy.tokens import Doc
 
 from ..trees.arrays import Bools, Ints, offsets
-from .layer import key
+from .stores import key
 
 Keys = NDArray[np.uint64]
 
@@ -46,7 +46,9 @@ class Tokens(NamedTuple):
     def places(self, tokens: Ints) -> list[tuple[Doc, int]]:
         """The Doc and the character offset of each token, by which its stores go."""
         docs = (self.bounds.searchsorted(tokens, "right") - 1).tolist()
-        return [(self.docs[i], x) for i, x in zip(docs, self.offset[tokens].tolist(), strict=True)]
+        return [
+            (self.docs[i].doc, x) for i, x in zip(docs, self.offset[tokens].tolist(), strict=True)
+        ]
 
     def store(self, store: str, values: dict[int, Any]) -> None:
         """`values` go by token."""

@@ -14,7 +14,8 @@ from spacy.tokens import Doc, Span, Token
 
 from ..lang.spelling import extent, normalise
 from ..trees.arrays import UNKNOWN, Ints, offsets
-from .layer import WORDS, StoredWord, has_given_words, stored_at
+from .stores import WORDS, StoredWord, has_given_words, stored_at
+from .whole_tokens import with_edits
 
 # A WordTable's columns up to deprel, the head's token, and the head's place among its words.
 _Row = tuple[Any, ...]
@@ -105,10 +106,11 @@ _lemmas, _tags, _feats = _Column(canonical), _Column(str), _Column(ud_feats)
 _deprels = _Column(lambda label: "root" if label == "ROOT" else label)
 
 
-def read_words(doclike: Doc | Span) -> WordTable:
+def read_words(doclike: Doc | Span, *, use_stored: bool = True) -> WordTable:
     """The words of a Doc, or of a span with its tokens counted from 0.
 
     Most tokens are one word, so it works by column, and by token only for the others.
+    Without `use_stored`, every token is one word.
     """
     doc, strings = doclike.doc, doclike.vocab.strings
     array = doclike.to_array([ORTH, POS, TAG, MORPH, DEP, IDX, HEAD, SENT_START, LEMMA])  # type: ignore[list-item, union-attr]
@@ -125,9 +127,12 @@ def read_words(doclike: Doc | Span) -> WordTable:
     # By token, how many words it has, and which of them has its arc.
     sizes, tops, parts, done = [1] * count, [0] * count, [], 0
     end = doclike[-1].idx + len(doclike[-1]) if count else 0
-    for i, (form, words) in enumerate(zip(forms, stored_at(doc, WORDS, chars), strict=True)):
+    entries: list[Any] = stored_at(doc, WORDS, chars) if use_stored else [None] * count
+    for i, (form, words) in enumerate(zip(forms, entries, strict=True)):
         # A retokenizer may have changed the token since its words were stored.
         if not form or (words and canonical("".join([x["surface"] for x in words])) == form):
+            if form and words[1:]:
+                words = with_edits(words, [*rows[i][4:7], rows[i][3]])
             own = [_word_row(x, rows[i], len(words), chars, end) for x in words] if form else []
             sizes[i], tops[i] = len(own), max([n * words[n]["top"] for n in range(len(own))] or [0])
             parts += rows[done:i] + own

@@ -10,8 +10,8 @@ from spacy.tokens import Doc, Span
 
 from ..corpus.conllu import DEPREL, HEAD, Sentence
 from ..corpus.from_docs import doc_sentences
-from ..corpus.layer import SPANS
 from ..corpus.lists import Tree, ranked
+from ..corpus.stores import SPANS
 from ..lang.clauses import universal
 from ..pipes.parser import BiaffineParser
 from .drawing import LONGEST, drawn

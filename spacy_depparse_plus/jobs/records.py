@@ -16,12 +16,13 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..corpus.conllu import Sentence, read_sentences
-from ..corpus.layer import KEEP_TOKENS
+from ..corpus.stores import KEEP_TOKENS
 from ..corpus.text import (
     SURROGATE,
     InputError,
     Paragraph,
     check_decoded,
+    printable,
     read_lines,
     read_paragraphs,
 )
@@ -30,6 +31,12 @@ from ..pipes.text import MAX_WORDS
 
 # spaCy's own limit guards the memory of its parser. Ours takes about 100 bytes a character.
 MAX_CHARACTERS = 20_000_000
+MAX_DEPTH = 100
+# spaCy's tokenizer takes off one mark at a time, and then reads the whole run again.
+MAX_MARKS = 1000
+_MARKS = re.compile(rf"(?<![^\w\s])(?:[^\w\s][sS]?|_){{{MAX_MARKS + 1}}}")
+_LONG_RUN = re.compile(rf"(?<!\S)\S{{{MAX_MARKS + 1},}}")
+_JSON = re.compile(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:')
 _FIRST_ROW = re.compile(r"^1(\t[^\t\n]+){9}$", re.MULTILINE)
 
 
@@ -43,7 +50,7 @@ class Format(str, Enum):
 
 # These have a sentence on each line.
 BY_LINE = Format.lines, Format.tokens
-_SUFFIXES = {
+SUFFIXES = {
     ".txt": Format.text,
     **dict.fromkeys([".conllu", ".conllup"], Format.conllu),
     **dict.fromkeys([".jsonl", ".ndjson"], Format.jsonl),
@@ -79,7 +86,36 @@ class Record(NamedTuple):
 
 
 def format_of(file: str) -> Format | None:
-    return _SUFFIXES.get(Path(file.lower().removesuffix(".gz")).suffix)
+    return SUFFIXES.get(Path(file.lower().removesuffix(".gz")).suffix)
+
+
+def _other_format(file: str, start: str) -> str | None:
+    """The advice for a file that was to be read as text, and starts like something else."""
+    if _FIRST_ROW.search(start):
+        return "this looks like CoNLL-U. Give --input-format conllu or text."
+    if _JSON.match(start) or file.lower().removesuffix(".gz").endswith(".json"):
+        return (
+            "this looks like JSON. Give --input-format jsonl for one object on each line, or text."
+        )
+    return None
+
+
+def _excess(text: str) -> str | None:
+    """The limit that a text is beyond."""
+    if len(text) > MAX_CHARACTERS:
+        return f"the text has over {MAX_CHARACTERS} characters"
+    if len(text) > MAX_MARKS and any(map(_MARKS.search, _LONG_RUN.findall(text))):
+        return f"the text has over {MAX_MARKS} punctuation marks or symbols in a row"
+    return None
+
+
+def _is_too_deep(fields: dict[str, Any]) -> bool:
+    level: list[Any] = [fields]
+    for _ in range(MAX_DEPTH):
+        values = (x.values() if isinstance(x, dict) else x for x in level)
+        if not (level := [x for some in values for x in some if isinstance(x, dict | list)]):
+            return False
+    return True
 
 
 class Reader(NamedTuple):
@@ -92,43 +128,30 @@ class Reader(NamedTuple):
     text_field: str
     report: Callable[[InputError], None]
 
-    def files(self, folder: Path, output: Path | None) -> tuple[list[Path], list[Path]]:
-        """The files below a folder in the order of their names, and those of no known format."""
-        written = [output.resolve(), Path(f"{output.resolve()}.partial")] if output else []
-        found = [
-            path
-            for path in sorted(folder.rglob("*"))
-            if path.is_file() and path.resolve() not in written
-            if not any(part.startswith(".") for part in path.relative_to(folder).parts)
-        ]
-        known = [path for path in found if self.format or format_of(path.name)]
-        if not known:
-            raise ValueError(
-                f"{folder} holds no {', '.join(_SUFFIXES)} files. Give --input-format."
-            )
-        return known, sorted(set(found) - set(known))
+    def takes(self, path: Path) -> bool:
+        """Whether a file of this name is input, where it lies in a folder."""
+        return not path.name.startswith(".") and bool(self.format or format_of(path.name))
 
     def records(self, file: str, name: str | None = None) -> Iterator[Record]:
-        """`name` is the id of a text file's document."""
-        kind, line = self.format or format_of(file), 0
+        """`name` is the id of a text file's document, for a file in a folder."""
+        kind, line, is_alone = self.format or format_of(file), 0, name is None
+        name = name and printable(name)
         try:
             if kind is Format.conllu:
                 yield from self._sentences(file)
                 return
             for record in self._objects(file) if kind is Format.jsonl else self._paragraphs(file):
                 line = record.line
-                if len(record.content) > MAX_CHARACTERS:
-                    self.report(
-                        InputError(file, line, f"the text has over {MAX_CHARACTERS} characters")
-                    )
+                if excess := _excess(record.content):  # type: ignore[arg-type]
+                    self.report(InputError(file, line, excess))
                 elif name and kind is not Format.jsonl:
                     yield record._replace(fields={"id": name})
                     name = None
                 else:
                     yield record
-        except (EOFError, BadGzipFile, zlib.error, UnicodeError) as error:
+        except (EOFError, BadGzipFile, zlib.error, UnicodeError, PermissionError) as error:
             fault = InputError(file, line + 1, f"the file can't be read from about here: {error}")
-            if kind is Format.conllu or not (name or line):
+            if kind is Format.conllu or (is_alone and not line):
                 raise fault from None
             self.report(fault)
 
@@ -145,10 +168,8 @@ class Reader(NamedTuple):
     def _paragraphs(self, file: str) -> Iterator[Record]:
         is_by_line = self.format in BY_LINE
         for text, line in self._lines(file) if is_by_line else read_paragraphs(file, self.encoding):
-            if line == 1 and self.format is None and _FIRST_ROW.search(text):
-                raise InputError(
-                    file, line, "this looks like CoNLL-U. Give --input-format conllu or text."
-                )
+            if line == 1 and self.format is None and (advice := _other_format(file, text)):
+                raise InputError(file, line, advice)
             try:
                 check_decoded(text, file, line)
             except InputError as fault:
@@ -177,6 +198,8 @@ class Reader(NamedTuple):
             cause = f"it has no string {self.text_field!r}. See --text-field; it has "
             cause += str(list(fields)[:20])
             raise InputError(file, number, cause)
+        if _is_too_deep(fields):
+            raise InputError(file, number, f"it is nested over {MAX_DEPTH} levels deep")
         if "\\ud" in line.lower() and SURROGATE.search(json.dumps(fields, ensure_ascii=False)):
             raise InputError(file, number, "it has half of a surrogate pair, which is no character")
         return Record(fields.pop(self.text_field), file, number, fields)

@@ -1,6 +1,11 @@
 """Sends chunks to the workers, and gives their results in order."""
 
+import gzip
 import hashlib
+import multiprocessing
+import os
+import threading
+import zlib
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ProcessPoolExecutor
@@ -30,6 +35,15 @@ class _InThisProcess(Executor):
         return future
 
 
+def _start_worker() -> None:
+    def end_with_parent() -> None:
+        multiprocessing.parent_process().join()  # type: ignore[union-attr]
+        os._exit(1)
+
+    torch.set_num_threads(1)
+    threading.Thread(target=end_with_parent, daemon=True).start()
+
+
 @contextmanager
 def workers(processes: int, scheduler: str | None) -> Iterator[tuple[Executor, int]]:
     """An executor, and how many chunks to give it ahead of time."""
@@ -42,7 +56,7 @@ def workers(processes: int, scheduler: str | None) -> Iterator[tuple[Executor, i
             client = stack.enter_context(dask.Client(scheduler))
             yield client.get_executor(pure=False), 2 * max(sum(client.nthreads().values()), 4)
         elif processes > 1:
-            pool = ProcessPoolExecutor(processes, initializer=torch.set_num_threads, initargs=(1,))
+            pool = ProcessPoolExecutor(processes, initializer=_start_worker)
             stack.callback(pool.shutdown, cancel_futures=True)
             yield pool, 2 * processes
         else:
@@ -79,6 +93,16 @@ def _fingerprint(settings: Settings) -> bytes:
     return repr((settings, version("spacy-depparse-plus"), files)).encode()
 
 
+def _saved_result(path: Path | None) -> Result | None:
+    """None if the part was not saved, or is damaged."""
+    if path is None:
+        return None
+    try:
+        return Result(*srsly.msgpack_loads(gzip.decompress(path.read_bytes())))  # type: ignore[misc]
+    except (OSError, EOFError, ValueError, zlib.error):
+        return None
+
+
 def results(
     settings: Settings,
     records: Iterable[Record],
@@ -88,21 +112,20 @@ def results(
 ) -> Iterator[Result]:
     """saved: a folder that keeps each result under a hash of its input, for a later run"""
     fingerprint, failure = _fingerprint(settings), []  # type: ignore[var-annotated]
-    waiting: deque[tuple[Future | None, Path | None]] = deque()
+    waiting: deque[tuple[Future | Result, Path | None]] = deque()
 
-    def collected(future: Future | None, path: Path | None) -> Result:
-        if future is None:
-            return Result(*srsly.read_msgpack(path))  # type: ignore[arg-type, misc]
-        result = future.result()
-        if path:
-            srsly.write_msgpack(unfinished := path.with_suffix(".unfinished"), list(result))
-            unfinished.replace(path)
+    def collected(work: Future | Result, path: Path | None) -> Result:
+        if isinstance(work, Result):
+            return work
+        result = work.result()
+        if path:  # gzip, for its checksum
+            path.write_bytes(gzip.compress(srsly.msgpack_dumps(list(result)), compresslevel=0))
         return result
 
     for chunk in _chunks(records, failure):
         path = saved and saved / hashlib.sha256(fingerprint + ascii(chunk).encode()).hexdigest()
-        is_saved = path is not None and path.exists()
-        waiting.append((None if is_saved else executor.submit(parse_chunk, settings, chunk), path))
+        work = _saved_result(path) or executor.submit(parse_chunk, settings, chunk)
+        waiting.append((work, path))
         if len(waiting) > ahead:
             yield collected(*waiting.popleft())
     while waiting:

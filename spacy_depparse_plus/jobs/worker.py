@@ -5,7 +5,7 @@ import json
 import re
 import threading
 from collections.abc import Iterator
-from itertools import chain, repeat
+from itertools import chain, dropwhile, repeat
 from typing import Any, NamedTuple
 
 from spacy.language import Language
@@ -15,8 +15,10 @@ from spacy.tokens import Doc, DocBin
 from ..corpus.conllu import Sentence
 from ..corpus.from_docs import doc_sentences
 from ..corpus.lists import ranked
+from ..corpus.text import printable
 from ..pipes.loading import load_pipeline
 from ..pipes.parser import last_parser
+from ..pipes.tree_pipe import TreePipe
 from .records import BY_LINE, MAX_CHARACTERS, Record
 
 # A vocab never forgets a word, and a memory zone would turn off the tokenizer's cache. So
@@ -24,7 +26,7 @@ from .records import BY_LINE, MAX_CHARACTERS, Record
 MAX_NEW_STRINGS = 250_000
 # Stands for a sentence's number, which only the writer knows. No valid text holds it.
 _NUMBER = "\ud800"
-_RESERVED = re.compile(r"(text|sent_id|newdoc|newpar|kbest|global)\b|kbest_")
+_RESERVED = re.compile(r"(text|sent_id|newdoc|newpar|kbest|global|wordless_doc)\b|kbest_")
 _PLAIN_KEY = re.compile(r"[\w:.-]+")
 
 
@@ -42,7 +44,10 @@ class Settings(NamedTuple):
 
 
 class Result(NamedTuple):
-    """sentences: each as the pieces between which its number goes
+    """What a chunk of records gives.
+
+    sentences: each as the pieces between which its number goes. For a record with fields and
+        no words, there is only a comment.
     faults: the file, line and cause of each record that could not be parsed
     """
 
@@ -73,9 +78,19 @@ def pipeline(settings: Settings) -> Language:
                 # Its cache keeps the first 10,000 words and no more, too few for a corpus.
                 nlp.tokenizer.max_cache_size = MAX_NEW_STRINGS
             if settings.kbest:
-                last_parser(nlp, "--kbest")
+                _check_kbest(nlp)
             _loaded[settings] = nlp, len(nlp.vocab.strings)
         return nlp
+
+
+def _check_kbest(nlp: Language) -> None:
+    parser = last_parser(nlp, "--kbest")
+    later = dropwhile(lambda pair: pair[1] is not parser, nlp.pipeline)
+    if names := [name for name, component in later if isinstance(component, TreePipe)]:
+        raise ValueError(
+            f"--kbest writes the parser's own trees, which {names[0]} would not change. Leave "
+            "out one of the two."
+        )
 
 
 def forget_pipeline() -> None:
@@ -101,7 +116,7 @@ def parse_chunk(settings: Settings, records: list[Record]) -> Result:
             try:
                 pairs += parsed([record])
             except ValueError as error:
-                faults.append((record.source, record.line, str(error)))
+                faults.append((printable(record.source), record.line, str(error)))
     tokens = sum(len(doc) for _, doc in pairs)
     if settings.docbin:
         for record, doc in pairs:
@@ -115,9 +130,11 @@ def parse_chunk(settings: Settings, records: list[Record]) -> Result:
 
 def _texts(nlp: Language, record: Record, doc: Doc, k: int | None) -> Iterator[str]:
     sentences: list[Sentence] = list(doc_sentences(doc, repeat(_NUMBER)))
-    if sentences and record.format in BY_LINE:
+    if not sentences:
+        return iter([f"# wordless_doc = {_shown(record.fields)}\n"] if record.fields else [])
+    if record.format in BY_LINE:
         sentences[0].comments.remove("# newpar")
-    if sentences and record.fields is not None:
+    if record.fields is not None:
         sentences[0].comments[:0] = _comments(record.fields)
     if not k:
         return map(str, sentences)
@@ -125,19 +142,21 @@ def _texts(nlp: Language, record: Record, doc: Doc, k: int | None) -> Iterator[s
     return ("".join(map(str, trees)) for trees in lists)
 
 
+def _shown(value: Any) -> str:
+    """A field's value on one line: as it is if it is plain text, and otherwise as JSON."""
+    if isinstance(value, str) and value and value.isprintable() and value == value.strip():
+        return value
+    text = json.dumps(value, ensure_ascii=False)
+    return text if text.isprintable() else json.dumps(value)
+
+
 def _comments(fields: dict[str, Any]) -> list[str]:
     """What could pass for CoNLL-U's own comments, or break the line, is renamed or quoted."""
-
-    def shown(value: Any) -> str:
-        if isinstance(value, str) and value and value.isprintable() and value == value.strip():
-            return value
-        text = json.dumps(value, ensure_ascii=False)
-        return text if text.isprintable() else json.dumps(value)
 
     def named(key: str) -> str:
         if not _PLAIN_KEY.fullmatch(key):
             return json.dumps(key).replace("=", r"\u003d")
         return f"meta::{key}" if _RESERVED.match(key) else key
 
-    opening = f"# newdoc id = {shown(fields['id'])}" if "id" in fields else "# newdoc"
-    return [opening, *(f"# {named(k)} = {shown(v)}" for k, v in fields.items() if k != "id")]
+    opening = f"# newdoc id = {_shown(fields['id'])}" if "id" in fields else "# newdoc"
+    return [opening, *(f"# {named(k)} = {_shown(v)}" for k, v in fields.items() if k != "id")]

@@ -3,15 +3,26 @@
 from collections.abc import Iterator
 
 from spacy.attrs import DEP
+from spacy.lang.de import German
 from spacy.symbols import ADP, DET, NOUN, PRON, PROPN
 from spacy.tokens import Doc, Span, Token
 from spacy.util import get_lang_class
+from spacy.vocab import Vocab
 
 from .clauses import is_universal, universal
 
 _BEFORE = frozenset({"det", "amod", "nummod", "compound", "nmod", "clf", "flat"})
 _AFTER = frozenset({"flat", "goeswith"})
 _NEVER_HEADS = frozenset({"det", "expl", "fixed", "case", "mark"})
+_TIGER_CHUNKS = German.Defaults.syntax_iterators["noun_chunks"]
+
+
+def give_noun_chunks(vocab: Vocab) -> None:
+    """Let the vocab's Docs use `noun_chunks`, also those that are copied or loaded into it."""
+    vocab.get_noun_chunks = noun_chunks  # type: ignore[assignment]
+    # spaCy's German chunker silently finds nothing in a UD tree. It still gets TIGER's trees.
+    if vocab.lang == "de":
+        German.Defaults.syntax_iterators = {"noun_chunks": noun_chunks}
 
 
 def noun_chunks(doclike: Doc | Span) -> Iterator[tuple[int, int, int]]:
@@ -22,6 +33,7 @@ def noun_chunks(doclike: Doc | Span) -> Iterator[tuple[int, int, int]]:
     strings = doc.vocab.strings
     relations = {strings[key] for key in set(doc.to_array(DEP).tolist()) if key}
     stock = get_lang_class(doc.vocab.lang or "xx").Defaults.syntax_iterators.get("noun_chunks")
+    stock = _TIGER_CHUNKS if stock is noun_chunks else stock
     if stock and not is_universal(relations):  # the tree is another parser's
         yield from stock(doclike)
         return

@@ -46,7 +46,8 @@ class Splitter(NamedTuple):
         """The words of a contraction, in the token's case."""
         plain = normalise(text)
         words = self.contractions.get(fold(plain, self.lang))
-        if words is None or plain in NOT_CONTRACTED:
+        # A first word that is the whole token comes from a slip in a treebank.
+        if words is None or plain in NOT_CONTRACTED or words[0] == fold(plain, self.lang):
             return None
         if plain.isupper():
             words = [upper(word, self.lang) for word in words]

@@ -16,6 +16,7 @@ from .network import Network
 from .spec import Inventory, Sizes
 
 FORMAT_VERSION = 3
+UNTRAINED = save({})
 _SCALE = ".scale"
 _COARSE, _LARGE = (".table", ".up", ".down"), 2**18
 
@@ -63,6 +64,10 @@ def read_inventory(path: Path) -> Inventory:
 
 def read_sizes(path: Path) -> Sizes:
     return Sizes(**_header(path)["sizes"])
+
+
+def read_format(path: Path) -> int:
+    return _header(path)["format_version"]
 
 
 def _header(path: Path) -> dict[str, Any]:

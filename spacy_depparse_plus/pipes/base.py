@@ -23,6 +23,7 @@ from ..nn.spec import EncoderSizes, Inventory
 from ..nn.storage import load_network
 from .features import check_features, collect_symbols
 from .inference import InferencePipe
+from .integrity import reading, verify
 from .inventory import collect_inventory, extended
 from .stored import BASE, TOK2VEC, WEIGHTS, bundled_folder
 from .text import Reference, read_reference
@@ -134,7 +135,9 @@ class NetworkPipe(InferencePipe):
         folder = bundled_folder(self.vocab.lang, BASE) if base == "bundled" else Path(base)
         if not (folder / WEIGHTS).is_file():
             raise ValueError(f"The base {base!r} has no weights: {folder / WEIGHTS} is missing.")
-        return folder, load_network((folder / WEIGHTS).read_bytes())
+        with reading(folder / WEIGHTS):
+            verify(folder, WEIGHTS)
+            return folder, load_network((folder / WEIGHTS).read_bytes())
 
     def _start_from(self, base: str, inventory: Inventory, sample: list[Doc]) -> None:
         folder, donor = self._donor(base)

@@ -7,7 +7,7 @@ import numpy as np
 from spacy.vocab import Vocab
 from thinc.api import to_numpy
 
-from ..corpus.layer import FIELD, stored
+from ..corpus.stores import FIELD, stored
 from ..corpus.tokens import Tokens
 from ..corpus.words import WordTable
 from ..lang.compounds import compound_parts

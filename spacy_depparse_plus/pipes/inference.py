@@ -1,22 +1,27 @@
 """How our components batch Docs and call their networks."""
 
+import warnings
 from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import AbstractContextManager
 from typing import Any, TypeVar
 
 import torch
-from spacy.tokens import Doc
-from spacy.vocab import Vocab
+from spacy.language import Language
+from spacy.tokens import Doc, Span
 from thinc.api import Model
 
 from ..architectures.context import ContextInput
 from ..architectures.model import Job
-from ..corpus.layer import FIELD
+from ..corpus.extensions import claim
+from ..corpus.stores import FIELD, WORDS
 from ..corpus.tokens import Tokens
 from ..nn.features import FeatureInput
 from ..nn.network import Network, Words
+from ..nn.threads import working
 from .cache import Cache, Lock
 from .features import TAGS, given_fields, given_tags
 from .fixed import fixed_heads, unbroken
+from .hosts import linking_pipeline
 from .segmentation import Sentences, segment
 from .stored import Calibration, StoredPipe
 from .text import Text
@@ -35,14 +40,14 @@ class InferencePipe(StoredPipe):
 
     def __init__(
         self,
-        vocab: Vocab,
+        nlp: Language,
         model: Model,
         name: str,
         *,
         scorer: Callable[..., Any] | None,
         **cfg: Any,
     ) -> None:
-        super().__init__(vocab, model, name, **cfg)
+        super().__init__(nlp.vocab, model, name, **cfg)
         if model.name not in self.scorers:
             raise ValueError(f"{self.factory} can't use a {model.name} model; see its `model`.")
         if cfg.get("line_breaks", "auto") not in LINE_BREAKS:
@@ -52,6 +57,31 @@ class InferencePipe(StoredPipe):
         self.scorer, self.calibration = scorer, Calibration()
         self._lock = Lock()
         self._cache: Cache | None = None
+        self.join(nlp)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        super().__setattr__(name, value)
+        if name == "name" and (nlp := linking_pipeline()) and nlp is not self.nlp:
+            self.join(nlp)
+
+    def extensions(self) -> list[str]:
+        """The token extensions whose values it reads or writes."""
+        return [WORDS]
+
+    def join(self, nlp: Language) -> None:
+        """Become part of a pipeline: the one that made the component, or one that sources it."""
+        self.nlp = nlp
+        claim(self.name, *self.extensions())
+
+    def working(self) -> AbstractContextManager[None]:
+        """The block for all inference.
+
+        On the int8 path, torch is left only small steps. For them its threads gain nothing, and
+        on a busy machine waiting for them makes a call several times as slow.
+        """
+        # Again, because the program may have changed them, or have unpickled the pipeline.
+        claim(self.name, *self.extensions())
+        return working(on_one_thread=self.cfg["tuned"])
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -64,15 +94,39 @@ class InferencePipe(StoredPipe):
                 self._cache = Cache(self.network, self.vocab.lang)
             return self._cache
 
+    def __call__(self, doc: Doc) -> Doc:
+        with self.working():
+            return super().__call__(doc)
+
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
         for docs in _batches(stream, batch_size):
             try:
-                self.set_annotations(docs, self.predict(docs))
-            except Exception:
-                # One by one, so that the error handler gets the faulty Doc and no other is lost.
-                yield from (doc for doc in map(self, docs) if doc is not None)
+                with self.working():
+                    self.set_annotations(docs, self.predict(docs))
+            except Exception as error:
+                yield from self._one_by_one(docs, error)
             else:
                 yield from docs
+
+    def _one_by_one(self, docs: list[Doc], error: Exception) -> Iterator[Doc]:
+        """After a batch has failed, so that the error handler gets only the faulty Doc."""
+        is_explained = False
+        for doc in docs:
+            try:
+                with self.working():
+                    self.set_annotations([doc], self.predict([doc]))
+            except Exception as own:
+                is_explained = True
+                self.get_error_handler()(self.name, self, [doc], own)
+            else:
+                yield doc
+        if not is_explained:
+            warnings.warn(
+                f"{self.name} failed on a batch with {error!r}, but on none of its Docs alone. It "
+                "has taken them one by one, which is much slower.",
+                RuntimeWarning,
+                stacklevel=2,
+            )
 
     def segmented(
         self, docs: list[Doc], *, keep_given: bool = True
@@ -115,7 +169,10 @@ class InferencePipe(StoredPipe):
     def _context(self, text: Text, tuned: bool) -> ContextInput | None:
         if not self.model.layers or not len(text.types):
             return None
-        return ContextInput(text.docs, text.token, text.spellings(), text.bounds, tuned)
+        docs, token = text.docs, text.token
+        if isinstance(span := docs[0], Span):  # a tok2vec reads whole Docs
+            docs, token = [span.doc], token + span.start
+        return ContextInput(docs, token, text.spellings(), text.bounds, tuned)
 
 
 def _batches(stream: Iterable[Doc], size: int) -> Iterator[list[Doc]]:

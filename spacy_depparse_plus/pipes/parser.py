@@ -1,9 +1,10 @@
 """The `biaffine_parser` and `stackptr_parser` components."""
 
+import warnings
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import takewhile
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -13,11 +14,13 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from ..corpus.annotate import LEMMA_KEY, POS_KEY, WordArrays, write_words
+from ..corpus.extensions import COMPUTED, register
 from ..corpus.lists import Tree
+from ..corpus.stores import FIXED_HEAD, PROBABILITIES, WORDS
 from ..corpus.tokens import Tokens
 from ..corpus.words import WordTable, read_words
 from ..lang.agreement import agreeing_bundles
-from ..lang.chunks import noun_chunks
+from ..lang.chunks import give_noun_chunks, noun_chunks
 from ..lang.marks import EMOJI
 from ..nn.features import READINGS
 from ..nn.graph import Search
@@ -27,6 +30,7 @@ from ..trees.arrays import Bools
 from .asides import with_asides, without_asides
 from .base import NetworkPipe
 from .fixed import constraints
+from .hosts import other_parsers
 from .lemmas import lemma_keys
 from .lexicon import MARK
 from .targets import gold_annotation, gold_arcs, segmentation_targets
@@ -48,13 +52,37 @@ class BiaffineParser(NetworkPipe):
     factory, bundled_scorer, scorers = "biaffine_parser", "biaffine", SCORERS
     writes_lemmas = True
 
-    def __init__(self, *args: Any, **settings: Any) -> None:
-        super().__init__(*args, **settings)
-        self.vocab.get_noun_chunks = noun_chunks  # type: ignore[assignment]
+    _has_warned = False
+
+    def extensions(self) -> list[str]:
+        return [WORDS, FIXED_HEAD, *(PROBABILITIES if self.cfg["confidence"] else ())]
+
+    def join(self, nlp: Language) -> None:
+        super().join(nlp)
+        register(*PROBABILITIES, *COMPUTED)
+        give_noun_chunks(nlp.vocab)
+
+    def _check_other_parsers(self) -> None:
+        before, after = other_parsers(self.nlp, self)
+        if after:
+            raise ValueError(
+                f"{self.name} stands before {after[0]!r}, which would mix its arcs with ours. "
+                "Remove that parser, or call spacy_depparse_plus.replace_parser(nlp)."
+            )
+        if before and not self._has_warned:
+            self._has_warned = True
+            warnings.warn(
+                f"Two parsers run: {before[0]!r} decides the sentences, and {self.name} then "
+                "replaces its trees. spacy_depparse_plus.replace_parser(nlp) is faster and more "
+                "accurate.",
+                stacklevel=2,
+            )
 
     def predict(self, docs: Iterable[Doc]) -> Parse | None:
-        if (segmented := self.segmented(list(docs))) is None:
+        if (segmented := self.segmented(docs := list(docs))) is None:
             return None
+        if docs[0].vocab is self.nlp.vocab:
+            self._check_other_parsers()
         tokens, sentences, text = segmented
         found, vocab, inventory = self.analyse(text), text.docs[0].vocab, self.network.inventory
         if vocab.lang == "de" and READINGS in self.network.sizes.features and self.network.tagger:
@@ -96,17 +124,18 @@ class BiaffineParser(NetworkPipe):
         """The `k` best trees over the words of `table`, whose tokens count through `docs`."""
         if not 1 <= k <= MAX_K:
             raise ValueError(f"k must be from 1 to {MAX_K}, not {k}.")
-        with self._lock.held:
-            text = text_of(docs, table, self.cache.lexicon())
-        return self.analyse(text, k)
+        with self.working():
+            with self._lock.held:
+                text = text_of(docs, table, self.cache.lexicon())
+            return self.analyse(text, k)
 
     def kbest(self, sent: Span | Doc, k: int) -> list[Tree]:
         """Up to `k` different trees over the words of one sentence, best first."""
-        table, first = read_words(sent), sent[:].start
+        table = read_words(sent)
         if not table.form:
             return []
-        table = table._replace(token=[first + i for i in table.token], bounds=[0, len(table.form)])
-        return self._trees([sent.doc], table, k)[0]
+        # As a span, so that the time does not grow with its Doc.
+        return self._trees([sent], table._replace(bounds=[0, len(table.form)]), k)[0]  # type: ignore[list-item]
 
     def kbest_of_docs(self, docs: Sequence[Doc], k: int) -> list[list[Tree]]:
         """As `kbest`, for all sentences of parsed Docs that have words."""

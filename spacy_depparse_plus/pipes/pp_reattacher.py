@@ -14,6 +14,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..corpus.rewrite import stored_probabilities, write_candidates, write_tree
+from ..corpus.stores import CANDIDATES, WORDS
 from ..corpus.tokens import Tokens
 from ..corpus.words import WordTable
 from ..lang.clauses import clause_heads
@@ -53,6 +54,9 @@ class PPReattacher(TreePipe):
         super().__init__(*args, **settings)
         if self.cfg["mode"] not in MODES:
             raise ValueError(f"mode must be one of {MODES}, not {self.cfg['mode']!r}.")
+
+    def extensions(self) -> list[str]:
+        return [WORDS, CANDIDATES]
 
     def phrases(
         self, table: WordTable, text: Text, heads: Ints, *, add_own: bool = True

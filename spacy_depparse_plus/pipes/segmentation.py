@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..corpus.layer import WORDS, stored
+from ..corpus.stores import WORDS, stored
 from ..corpus.tokens import Tokens
 from ..corpus.words import canonical
 from ..lang.splitting import HYPHENS, KEEP, Part

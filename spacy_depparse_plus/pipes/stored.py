@@ -12,7 +12,9 @@ from ..architectures.adapted import AdapterShim
 from ..architectures.bridge import NetworkShim
 from ..lang.reading import MODELS
 from ..nn.spec import Inventory
-from ..nn.storage import load_network, read_inventory
+from ..nn.storage import load_network, read_format, read_inventory, read_sizes
+from ..nn.threads import working
+from .integrity import reading, verify, write_checksums
 
 WEIGHTS, CALIBRATION, TOK2VEC = "model.safetensors", "calibration.json", "tok2vec"
 # The bundled component with which the others of its language share weights.
@@ -44,8 +46,7 @@ class Calibration(dict[str, float]):
         path.write_bytes(self.to_bytes())
 
     def from_disk(self, path: Path) -> None:
-        if path.exists():  # format 1 has none
-            self.from_bytes(path.read_bytes())
+        self.from_bytes(path.read_bytes())
 
 
 class StoredPipe(TrainablePipe):
@@ -69,11 +70,7 @@ class StoredPipe(TrainablePipe):
         if (network := self.shim.module) is not None:
             return network
         if not self._load_bundled():
-            why = f"the language {self.vocab.lang!r}" if self.fits_bundled() else "its model"
-            raise ValueError(
-                f"{self.name} is not trained, and no weights are bundled for {why}. Train it "
-                "with `spacy project run train-ud` or `spacy train`, or load a trained pipeline."
-            )
+            raise self.missing_weights()
         return self.shim.module
 
     @property
@@ -83,24 +80,43 @@ class StoredPipe(TrainablePipe):
             return self.shim.module.inventory
         return read_inventory(path) if (path := self._bundled_weights()) else None
 
-    def fits_bundled(self) -> bool:
-        """Other sizes are no reason to refuse the bundled weights; another kind of model is."""
+    def missing_weights(self) -> ValueError:
+        """The error for a component that is not trained, and that no bundled weights fit."""
+        why = f"the language {self.vocab.lang!r}" if self.is_bundled_kind() else "its model"
+        path = bundled_folder(self.vocab.lang, self.factory) / WEIGHTS
+        if self.is_bundled_kind() and path.is_file():
+            why = f"its model's {', '.join(self._other_sizes(path))}. Leave `model` out to use them"
+        return ValueError(
+            f"{self.name} is not trained, and no weights are bundled for {why}. Train it "
+            "with `spacy project run train-ud` or `spacy train`, or load a trained pipeline."
+        )
+
+    def is_bundled_kind(self) -> bool:
+        """Whether the model is of the same kind as the bundled small one, whatever its sizes."""
         sizes = self.model.attrs["sizes"]
         is_plain = not self.model.layers and not sizes.features and sizes.encoder == "bilstm"
         return is_plain and sizes.scorer == self.bundled_scorer
+
+    def _other_sizes(self, bundled: Path) -> list[str]:
+        """The sizes that the config asks for, and that the bundled weights don't have."""
+        wanted, default = (vars(self.model.attrs[x]) for x in ("sizes", "default_sizes"))
+        own = default if wanted == default else vars(read_sizes(bundled))
+        return [f"{k} = {v}" for k, v in wanted.items() if v not in (default[k], own[k])]
 
     def _bundled_weights(self) -> Path | None:
         if self.cfg.get("size") == "large":
             return bundled_folder(self.vocab.lang, LARGE) / WEIGHTS
         path = bundled_folder(self.vocab.lang, self.factory) / WEIGHTS
-        return path if path.is_file() and self.fits_bundled() else None
+        fits = path.is_file() and self.is_bundled_kind() and not self._other_sizes(path)
+        return path if fits else None
 
     def _load_bundled(self) -> bool:
         """Only on first use, because `spacy.load` and `spacy train` bring their own weights."""
         if self.shim.module is None and (path := self._bundled_weights()):
             self.calibration.from_disk(path.with_name(CALIBRATION))
             base = bundled_folder(self.vocab.lang, BASE) / WEIGHTS
-            self.shim.hold(load_network(path.read_bytes(), base))
+            with working(on_one_thread=True):
+                self.shim.hold(load_network(path.read_bytes(), base))
         return self.shim.module is not None
 
     def _parts(self, method: str) -> dict[str, Any]:
@@ -121,9 +137,26 @@ class StoredPipe(TrainablePipe):
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         self._load_bundled()
-        util.to_disk(path, self._parts("to_disk"), exclude)
+        parts = {k: v for k, v in self._parts("to_disk").items() if not _is_in(k, exclude)}
+        util.to_disk(path, parts, ())
+        write_checksums(Path(path), parts.keys() - {CALIBRATION})  # which users may tune
 
     def from_disk(self: Self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
         self.calibration.clear()
-        util.from_disk(path, self._parts("from_disk"), exclude)
+        folder = Path(path)
+        for name, read in self._parts("from_disk").items():
+            with reading(folder / name):
+                if _is_in(name, exclude) or (name == CALIBRATION and _is_format_1(folder)):
+                    continue
+                verify(folder, name)
+                read(folder / name)
         return self
+
+
+def _is_in(file: str, exclude: Iterable[str]) -> bool:
+    return file.partition(".")[0] in exclude
+
+
+def _is_format_1(folder: Path) -> bool:
+    """Whether a component was stored before there was a calibration."""
+    return not (folder / CALIBRATION).exists() and read_format(folder / WEIGHTS) == 1

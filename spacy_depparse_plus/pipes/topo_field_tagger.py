@@ -11,6 +11,7 @@ import torch
 from spacy.tokens import Doc
 
 from ..corpus.fields import reference_fields, write_fields
+from ..corpus.stores import FIELD
 from ..corpus.tokens import Tokens
 from ..lang.fields import FIELDS, OUTSIDE
 from ..lang.spelling import normalise
@@ -36,6 +37,9 @@ class FieldTagger(NetworkPipe):
     """Finds the words and sentences as a parser would, but writes only fields."""
 
     factory, bundled_scorer, scorers = "topo_field_tagger", "fields", ["fields"]
+
+    def extensions(self) -> list[str]:
+        return [FIELD]
 
     @property
     def labels(self) -> tuple[str, ...]:

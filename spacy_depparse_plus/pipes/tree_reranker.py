@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
@@ -36,15 +35,14 @@ class TreeReranker(TreePipe):
 
     factory, bundled_scorer, scorers = "tree_reranker", "gcn", SCORERS
 
-    def __init__(self, nlp: Language, *args: Any, **settings: Any) -> None:
-        super().__init__(nlp.vocab, *args, **settings)
+    def __init__(self, *args: Any, **settings: Any) -> None:
+        super().__init__(*args, **settings)
         if self.cfg["loss"] not in LOSSES:
             raise ValueError(f"loss must be one of {LOSSES}, not {self.cfg['loss']!r}.")
-        self._nlp = nlp
 
     @property
     def parser(self) -> BiaffineParser:
-        return last_parser(self._nlp, self.name, self)
+        return last_parser(self.nlp, self.name, self)
 
     def candidates(self, docs: Sequence[Doc], table: WordTable) -> Candidates:
         parser = self.parser

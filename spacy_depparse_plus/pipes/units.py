@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..corpus.layer import KEEP_TOKENS, has_given_words
+from ..corpus.stores import KEEP_TOKENS, has_given_words
 from ..corpus.tokens import Tokens
 from ..lang.splitting import Part
 from ..nn.segmenter import SegmenterInput

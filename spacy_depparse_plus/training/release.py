@@ -96,7 +96,7 @@ def bundle(pipeline: Path, corpus: Path, *, command: str) -> None:
     nlp = spacy.load(pipeline)
     component = nlp.pipeline[-1][1]
     if not isinstance(component, NetworkPipe) or not (
-        component.fits_bundled() or _is_large(component)
+        component.is_bundled_kind() or _is_large(component)
     ):
         raise ValueError("Only one of our components with its default kind of model is bundled.")
     if corpus_description(corpus)["license"] != _BUNDLED_LICENSE:

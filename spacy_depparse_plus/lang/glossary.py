@@ -1,0 +1,97 @@
+"""What `spacy.explain` says about those of our labels that spaCy does not know."""
+
+from spacy.glossary import GLOSSARY
+
+_RELATIONS = {
+    "acl:relcl": "relative clause",
+    "advmod:emph": "emphasising word",
+    "aux:pass": "passive auxiliary",
+    "aux:q": "question particle, as an auxiliary",
+    "cc:preconj": "first half of a two-part conjunction",
+    "compound:lvc": "light verb construction",
+    "compound:prt": "separated verb particle",
+    "compound:redup": "reduplication",
+    "csubj:cop": "clausal subject of a copula",
+    "csubj:outer": "clausal subject whose predicate is a clause",
+    "csubj:pass": "clausal subject of a passive",
+    "dep:der": "derivational suffix that is a word of its own",
+    "det:poss": "possessive determiner",
+    "discourse:q": "question particle",
+    "expl:pv": "reflexive pronoun of an inherently reflexive verb",
+    "flat:name": "further part of a name",
+    "nmod:comp": "standard of a comparison",
+    "nmod:part": "the whole of which a part is named",
+    "nmod:poss": "possessor",
+    "nmod:tmod": "temporal modifier of a nominal",
+    "nsubj:cop": "nominal subject of a copula",
+    "nsubj:outer": "nominal subject whose predicate is a clause",
+    "nsubj:pass": "nominal subject of a passive",
+    "obl:agent": "agent of a passive",
+    "obl:arg": "dative, genitive or prepositional object",
+    "obl:tmod": "temporal modifier",
+}
+_FIELDS = {
+    "KOORD": "coordination field: a conjunction that opens a clause",
+    "LV": "left dislocation: a phrase that is set off, and taken up again",
+    "VF": "prefield: what stands before the left bracket",
+    "LK": "left bracket: a finite verb in first or second place",
+    "C": "complementiser field: the conjunction or relative phrase of a verb-last clause",
+    "MF": "middle field: what stands between the brackets",
+    "RK": "right bracket: the other verbs, and particles",
+    "NF": "postfield: what follows the right bracket",
+    "O": "outside the fields of any clause",
+}
+# The XPOS of the Turkish BOUN treebank, which spells some in several ways.
+_TURKISH_TAGS = {
+    "-": "no tag",
+    "ANum": "number that modifies a noun",
+    "Abr": "abbreviation",
+    "Adj ADj": "adjective",
+    "Attr": "attributive form",
+    "CPar": "closing bracket",
+    "Comma": "comma",
+    "Conj": "conjunction",
+    "Conv": "converb",
+    "Demons": "demonstrative",
+    "Det": "determiner",
+    "Emph": "emphasising particle",
+    "Excl": "exclamation mark",
+    "Exist": "existential predicate",
+    "Indef": "indefinite",
+    "Inst": "instrumental",
+    "Interj": "interjection",
+    "NNum": "number that stands as a noun",
+    "Neg": "negation",
+    "Noun": "noun",
+    "OPar": "opening bracket",
+    "Overt": "copula that is a word of its own",
+    "PCAbl": "postposition with the ablative",
+    "PCAcc": "postposition with the accusative",
+    "PCDat": "postposition with the dative",
+    "PCIns": "postposition with the instrumental",
+    "PCNom": "postposition with the nominative",
+    "Part": "particle",
+    "Pers": "personal pronoun",
+    "Place": "name of a place",
+    "Postp": "postposition",
+    "Ptcp PTcp": "participle",
+    "Punc": "punctuation",
+    "Quant": "quantifier",
+    "Ques Quest": "question word or mark",
+    "Reflex": "reflexive pronoun",
+    "Rel": "relative form",
+    "Separ": "separating mark",
+    "Stop": "full stop",
+    "TDots": "ellipsis",
+    "Vnoun Voun": "verbal noun",
+    "With": "form that means having something",
+    "Year": "year",
+    "Zero": "copula that is a suffix",
+}
+
+
+def extend_glossary() -> None:
+    """Adds only what is missing."""
+    for labels, meaning in (_RELATIONS | _FIELDS | _TURKISH_TAGS).items():
+        for label in labels.split():
+            GLOSSARY.setdefault(label, meaning)
