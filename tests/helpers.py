@@ -14,10 +14,15 @@ from spacy.util import fix_random_seed
 from spacy_depparse_plus.trees.arrays import UNKNOWN
 
 ROOT = Path(__file__).parents[1]
+# Last, so that the tests take the installed package, and only `scripts` from here.
+sys.path.append(str(ROOT))
 SAMPLE = ROOT / "assets" / "ud" / "de_sample"
 # Read before the tests clear it.
 DATA = os.environ.get("DEPPARSE_DATA")
 needs_data = pytest.mark.skipif(not DATA, reason="DEPPARSE_DATA names no treebanks")
+needs_spacy_transformers = pytest.mark.skipif(
+    sys.version_info < (3, 11), reason="spacy-transformers needs Python 3.11"
+)
 
 
 GERMAN_ONLY = ["pp_reattacher", "topo_field_tagger"]
@@ -45,7 +50,7 @@ def pipeline(lang, names=("biaffine_parser",), **config):
 
 
 def sample_lines(lang):
-    path = ROOT / "spacy_depparse_plus" / "evaluation" / "samples" / f"{lang}.txt"
+    path = ROOT / "spacy_depparse_plus" / "timing" / "samples" / f"{lang}.txt"
     return path.read_text(encoding="utf-8").splitlines()
 
 

@@ -267,7 +267,7 @@ def test_edits_of_a_token_with_several_words_are_written(each_de):
 def test_every_label_is_explained(lang):
     nlp = pipeline(lang, PIPELINES["all"])
     labels = {label for _, component in nlp.pipeline for label in component.labels}
-    labels |= set(nlp.get_pipe("biaffine_parser").inventory.tags) - {""}
+    labels |= set(nlp.get_pipe("biaffine_parser").network.inventory.tags) - {""}
     assert len(labels) > 80 and all(map(spacy.explain, labels))
 
 
@@ -296,7 +296,7 @@ def test_kbest_of_a_later_sentence_with_a_tok2vec(corpus):
 
 FORKS = """
 import multiprocessing, threading, spacy, torch
-from spacy_depparse_plus.evaluation.benchmark import made_up_lines
+from spacy_depparse_plus.timing.benchmark import made_up_lines
 
 def child():
     assert len(nlp("Er kocht.")) == 3 and torch.get_num_threads() == 4

@@ -1,11 +1,23 @@
 """Every variant from the theses learns a few trees, and gives them again after storage."""
 
+import shutil
+
 import numpy as np
 import pytest
 import spacy
-from helpers import ENCODER, SMALL, annotation, assert_trees, fit, fit_alone, sample_lines
+from helpers import (
+    ENCODER,
+    SMALL,
+    annotation,
+    assert_trees,
+    fit,
+    fit_alone,
+    needs_spacy_transformers,
+    sample_lines,
+)
 from spacy.tokens import Doc
 from spacy.training import Example
+from transformers import BertModel
 
 from spacy_depparse_plus import to_conllu
 
@@ -50,6 +62,7 @@ def test_parser_overfits(kind, corpus, tmp_path):
     assert_fitted(fit(nlp, examples), examples, tmp_path)
 
 
+@needs_spacy_transformers
 def test_stack_pointer_takes_a_transformer(corpus, tiny_bert, tmp_path):
     tok2vec = {"@architectures": "depparse_plus.Transformer.v1", "name": tiny_bert}
     nlp = parser("tr", "stackptr_parser", tok2vec=tok2vec)
@@ -186,3 +199,14 @@ def test_reranker_learns_to_prefer_another_tree(model, settings, tmp_path):
     reranker.calibrate([Example(first(nlp.make_doc(text)), reference)])
     assert 0 < reranker.calibration["weight"] <= 1
     assert_fitted(nlp, examples, tmp_path)
+
+
+@needs_spacy_transformers
+@pytest.mark.parametrize("kind", ["Transformer", "AdaptedTransformer"])
+def test_encoder_in_half_precision_trains(kind, corpus, tiny_bert, tmp_path):
+    shutil.copytree(tiny_bert, tmp_path / "half")
+    BertModel.from_pretrained(tiny_bert).half().save_pretrained(tmp_path / "half")
+    tok2vec = {"@architectures": f"depparse_plus.{kind}.v1", "name": str(tmp_path / "half")}
+    nlp = parser("tr", "biaffine_parser", tok2vec=tok2vec)
+    examples = list(corpus(nlp))
+    assert_fitted(fit(nlp, examples), examples, tmp_path / "saved")

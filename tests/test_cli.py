@@ -7,7 +7,7 @@ from helpers import SAMPLE, assert_valid, run_python, sample_lines, table
 
 from spacy_depparse_plus import to_conllu
 from spacy_depparse_plus.corpus import text as text_reader
-from spacy_depparse_plus.evaluation import peers
+from spacy_depparse_plus.timing import peers
 
 TEXT = "Er fährt zum Markt.\nSie liest.\n\nÜberschrift\n\nWir gehen.\n"
 

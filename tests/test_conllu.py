@@ -100,7 +100,7 @@ def test_gzip(tmp_path):
         (CLEAN.replace("Case=Dat\t5", "Dat\t5"), "line 9: FEATS"),
         (CLEAN.replace("\tzu\tzu", "\t\tzu"), "line 8: FORM is empty"),
         (CLEAN.encode("latin-1"), "line 4: byte 0xE4"),
-        (CLEAN.encode("utf-16"), "line 1: byte 0xFF"),
+        (CLEAN.encode("utf-16"), "line 1: this looks like UTF-16"),
     ],
     ids="columns spaces cycle loop range span joined feats empty latin-1 utf-16".split(),
 )

@@ -18,9 +18,9 @@ from spacy.tokens import DocBin
 
 from spacy_depparse_plus import read_conllu, to_conllu
 from spacy_depparse_plus.corpus.text import InputError
-from spacy_depparse_plus.evaluation.benchmark import made_up_lines
 from spacy_depparse_plus.jobs import running, worker
 from spacy_depparse_plus.jobs.records import Format, Reader
+from spacy_depparse_plus.timing.benchmark import made_up_lines
 
 PARSE = "parse", "--lang", "de"
 

@@ -27,7 +27,9 @@ def test_examples_run_and_links_resolve(page, tmp_path, monkeypatch):
             assert anchor in [re.sub(r"[^\w -]", "", x).lower().replace(" ", "-") for x in headings]
 
 
-@pytest.mark.parametrize("command", re.findall("^depparse-plus (?!workflow)(.*)", SHELL, re.M))
+@pytest.mark.parametrize(
+    "command", re.findall("^depparse-plus (?!workflow|finetune)(.*)", SHELL, re.M)
+)
 def test_commands_run(command, cli, de, tmp_path):
     (tmp_path / "corpus").mkdir()
     lines = "\n".join(f"{line} {i}" for i in range(2) for line in sample_lines("de"))

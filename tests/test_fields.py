@@ -59,9 +59,18 @@ def test_rules(text, de):
     assert reference_fields(de(text)) == SENTENCES[text].split()
 
 
+*LEARNED, NOT_LEARNED = SENTENCES
+
+
+@pytest.mark.xfail(strict=True, reason="the bundled tagger has not learned this construction")
+def test_tagger_on_the_last_sentence():
+    doc = pipeline("de", ["topo_field_tagger"])(NOT_LEARNED)
+    assert [token._.field for token in doc] == SENTENCES[NOT_LEARNED].split()
+
+
 @pytest.mark.parametrize("names", [["topo_field_tagger"], ["biaffine_parser", "topo_field_tagger"]])
 def test_tagger_with_a_parser_and_without(names):
-    texts = list(SENTENCES)[:-1]
+    texts = LEARNED
     doc = pipeline("de", names)(" ".join(texts))
     assert [token._.field for token in doc] == " ".join(map(SENTENCES.get, texts)).split()
     assert spans(doc)[:4] == [

@@ -14,8 +14,8 @@ from safetensors.torch import load_file, save_file
 from spacy.tokens import Doc, DocBin
 
 from spacy_depparse_plus import to_conllu
-from spacy_depparse_plus.evaluation.benchmark import made_up_lines
-from spacy_depparse_plus.pipes import lexicon
+from spacy_depparse_plus.inputs import type_cache
+from spacy_depparse_plus.timing.benchmark import made_up_lines
 
 TEXT = "Er sitzt im Bus. Die E-Mail mit dem Bild von der Reise kam 1999."
 
@@ -53,7 +53,7 @@ def test_repeats(each_de):
 def test_full_cache_changes_nothing(each_de, monkeypatch, build):
     texts = sample_lines("de")
     wanted = to_conllu(each_de.pipe(texts))
-    monkeypatch.setattr(lexicon, "MAX_TYPES", 30)
+    monkeypatch.setattr(type_cache, "MAX_TYPES", 30)
     assert to_conllu(build("de").pipe(texts, batch_size=2)) == wanted
 
 
@@ -84,7 +84,7 @@ PROCESSES = """
 import multiprocessing, sys, spacy, torch
 from helpers import annotation
 from spacy_depparse_plus import register_extensions
-from spacy_depparse_plus.evaluation.benchmark import made_up_lines
+from spacy_depparse_plus.timing.benchmark import made_up_lines
 
 if __name__ == "__main__":
     multiprocessing.set_start_method(sys.argv[1])

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from spacy.tokens import Doc
 
-from spacy_depparse_plus.evaluation.compounds import read_compounds, score_splitter
+from scripts.experiments.compounds import read_compounds, score_splitter
 from spacy_depparse_plus.lang.turkish import stem_and_suffixes
 
 GERMAN = spacy.blank("de").vocab

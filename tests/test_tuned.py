@@ -16,6 +16,7 @@ from spacy_depparse_plus.nn.biaffine import Biaffine
 from spacy_depparse_plus.nn.bilstm import INPUT_BOUND, BiLSTM, lstm_step
 from spacy_depparse_plus.nn.indexing import take
 from spacy_depparse_plus.nn.int8 import quantized
+from spacy_depparse_plus.nn.tracing import Traced
 
 
 def encoder_and_input(seed, lengths, gain=1.0):
@@ -132,3 +133,9 @@ def test_int8_biaffine_is_close_and_exact_by_row():
 def test_int8_linear_gives_a_row_of_zeros_its_bias():
     plain = torch.nn.Linear(20, 5).requires_grad_(False)
     assert torch.equal(quantized(plain)(torch.zeros(1, 20))[0], plain.bias)
+
+
+@pytest.mark.parametrize("dims", [(0,), (1,), (-2,), (0, 1), (1, 2), (0, -2), (2, 3), (-3, -2)])
+def test_traced_flatten_is_torchs(dims):
+    tensor = torch.arange(120.0).view(2, 3, 4, 5)
+    assert torch.equal(Traced(lambda x: x.flatten(*dims))(tensor), tensor.flatten(*dims))

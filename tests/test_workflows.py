@@ -1,12 +1,16 @@
+import importlib.util
 import json
 import os
+import re
+import shlex
 import shutil
 import subprocess
 import zipfile
 
 import pytest
 import spacy
-from helpers import ROOT, SAMPLE, assert_trees, run_python, sample_lines, table
+from helpers import ROOT, SAMPLE, assert_trees, run_python, sample_lines
+from weasel.util import load_project_config
 
 from spacy_depparse_plus import read_conllu
 from spacy_depparse_plus.training import prepare, raw, silver, sources
@@ -33,13 +37,43 @@ def test_smoke_workflow(project, tmp_path):
     assert scores["gold_words"]["UAS"] > 10
 
 
-def test_finetune_learns_a_new_label_from_partial_trees(project, tmp_path):
-    rows = "1 Er _ _ _ _ 2 agent", "2 kocht _ _ _ _ 0 root", "3 gern"
-    (tmp_path / "my trees.conllu").write_text(table(*rows) * 12)
-    project("finetune", "--vars.own", "my trees.conllu", "--vars.steps", "40")
-    nlp = spacy.load(tmp_path / "work/training/own/model-best")
-    assert [token.dep_ for token in nlp("Er kocht gern")] == ["agent", "ROOT", "advmod"]
-    assert nlp.get_pipe("biaffine_parser").calibration.keys() == {"heads", "labels"}
+def test_commands_as_windows_splits_them(cli, tmp_path):
+    """There an argument keeps its quotes."""
+    shutil.copytree(ROOT / "configs", tmp_path / "configs")
+    shutil.copytree(ROOT / "assets", tmp_path / "assets")
+    commands = load_project_config(ROOT, overrides={"vars.work": "my work"})["commands"]
+    for line in (line for command in commands for line in command["script"]):
+        for word in shlex.split(line, posix=False):
+            assert re.fullmatch('"[^"]+"|[^"]+', word), line
+    [line] = next(command["script"] for command in commands if command["name"] == "smoke")
+    assert cli(*shlex.split(line, posix=False)[3:], "--steps", 1)[0] == 0
+    assert (tmp_path / "my work/training/de_sample-fast/scores.json").exists()
+
+
+@pytest.mark.parametrize(
+    "name, lang, repository",
+    [
+        ("fr_gsd", "fr", "French-gsd"),
+        ("grc_perseus", "grc", "Ancient_Greek-perseus"),
+        ("gd_arcosg", "gd", "Scottish_Gaelic-arcosg"),
+        ("hsb_ufal", "hsb", "Upper_Sorbian-ufal"),
+        ("ht_autogramm", "ht", "Haitian_Creole-autogramm"),
+        ("kmr_kurmanji", "kmr", "Northern_Kurdish-kurmanji"),
+        ("no_bokmaal", "nb", "Norwegian-bokmaal"),
+        ("no_nynorsk", "nn", "Norwegian-nynorsk"),
+        ("tn_popapolelo", "tn", "Tswana-popapolelo"),
+    ],
+)
+def test_treebanks_are_found(name, lang, repository):
+    if not importlib.util.find_spec(f"spacy.lang.{lang}"):
+        pytest.skip("this spaCy does not know the language")
+    assert sources.language_of(name) == lang
+    assert sources.describe(name).repository == f"UniversalDependencies/UD_{repository}"
+
+
+def test_treebank_of_an_unknown_language_is_refused_at_once(cli, monkeypatch):
+    monkeypatch.setattr(sources, "fetch", None)
+    assert "a language that spaCy knows" in cli("workflow", "prepare", "got_proiel", "corpus")[0]
 
 
 def test_any_treebank_trains_packages_and_loads(project, tmp_path):
@@ -124,7 +158,7 @@ def test_segmenter_learns_layout_from_raw_text(de, cli, tmp_path):
     (tmp_path / "raw").mkdir()
     (tmp_path / "raw" / "a.txt").write_text("\n".join(sample_lines("de")), encoding="utf-8")
     assert cli("workflow", "prepare", "de_sample", "corpus", "--data", ROOT / "assets")[0] == 0
-    options = "--text", "raw", "--steps", 120
+    options = "--text", "raw", "--steps", 250
     assert cli("workflow", "train-segmenter", "old", "corpus", "new", *options)[0] == 0
     text = "Einkauf\n- Wir brauchen Milch\n- Das Brot ist alle"
     new = spacy.load(tmp_path / "new")

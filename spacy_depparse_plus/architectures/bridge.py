@@ -8,6 +8,7 @@ import torch
 from thinc.api import Optimizer, PyTorchShim, get_torch_default_device, torch2xp
 from torch import nn
 
+from ..nn.hidden import hidden_matrices
 from ..nn.int8 import quantized
 from ..nn.storage import UNTRAINED, dump_network, load_network
 from ..nn.threads import working
@@ -59,6 +60,8 @@ class TunedShim(PyTorchShim):
             return
         if optimizer.grad_clip:  # over all weights; Thinc clips each tensor on its own
             nn.utils.clip_grad_norm_(self._model.parameters(), optimizer.grad_clip)
+        if (hidden := getattr(optimizer, "hidden", None)) is not None:  # ours, for Muon
+            hidden.update((self.id, name) for name in hidden_matrices(self._model))
         for name, parameter in self._model.named_parameters():
             if parameter.grad is not None:
                 arrays: list[Any] = [torch2xp(parameter.data), torch2xp(parameter.grad)]

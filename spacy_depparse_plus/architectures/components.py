@@ -5,7 +5,7 @@ from typing import Any
 
 from ..nn import attachment
 from ..nn.labeler import ORDERS
-from ..nn.rankers import SCORERS
+from ..nn.rankers import KINDS
 from .model import architecture
 
 
@@ -31,8 +31,8 @@ def history_labeler(
     guided: a biaffine labeler proposes labels, which the history sees and corrects. The
         thesis has no such guide.
     """
-    scorer = _chosen("order", order, ORDERS)
-    return {"scorer": scorer, "scorer_width": history_width, "guided": guided, **_GUIDE}
+    kind = _chosen("order", order, ORDERS)
+    return {"kind": kind, "top_width": history_width, "guided": guided, **_GUIDE}
 
 
 @architecture
@@ -48,8 +48,8 @@ def tree_reranker(
     guided: add the log probabilities of a second biaffine parser's arcs and labels. It learns
         from every gold arc, and so trains the encoder faster. The thesis has no such guide.
     """
-    sizes = {"scorer_width": node_width, "scorer_depth": layers, "guided": guided, **_GUIDE}
-    return {"scorer": _chosen("kind", kind, SCORERS), **sizes}
+    sizes = {"top_width": node_width, "top_depth": layers, "guided": guided, **_GUIDE}
+    return {"kind": _chosen("kind", kind, KINDS), **sizes}
 
 
 @architecture
@@ -58,7 +58,7 @@ def field_tagger(*, field_width: int = 64) -> dict[str, Any]:
 
     field_width: of the layer between the encoder and the CRF.
     """
-    return {"scorer": "fields", "scorer_width": field_width}
+    return {"kind": "fields", "top_width": field_width}
 
 
 @architecture
@@ -69,4 +69,4 @@ def phrase_attacher(*, kind: str = "pp_biaffine", arc_width: int = 128) -> dict[
         rules allow, and learns with the hinge loss; the thesis gives it `depth` 0.
     arc_width: of the biaffine product, or of the hidden layer.
     """
-    return {"scorer": _chosen("kind", kind, attachment.SCORERS), "arc_width": arc_width}
+    return {"kind": _chosen("kind", kind, attachment.KINDS), "arc_width": arc_width}

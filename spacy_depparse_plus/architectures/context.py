@@ -12,7 +12,9 @@ from .bridge import Backprop
 
 
 class ContextInput(NamedTuple):
-    """token: (words,), each word's place among the tokens of `docs`, end to end
+    """The words of a batch of Docs, as a tok2vec or a transformer reads them.
+
+    token: (words,), each word's place among the tokens of `docs`, end to end
     spellings: (words,), normalised
     bounds: where each sentence starts, and the last one ends
     """
@@ -33,7 +35,10 @@ def context_width(tok2vec: Model, docs: Sequence[Doc]) -> int:
 
 
 def word_context(tok2vec: Model, words: ContextInput, is_train: bool) -> tuple[Any, Backprop]:
-    """returns: (words, width). A spaCy tok2vec gives each word the vector of its token."""
+    """Run the tok2vec, and return a vector for each word with the callback for its gradient.
+
+    returns: (words, width). A spaCy tok2vec gives each word the vector of its token.
+    """
     if tok2vec.attrs.get("reads_words"):
         return tok2vec(words, is_train)
     ops = tok2vec.ops

@@ -19,7 +19,9 @@ _NAMES = (
 
 
 class EncoderFiles:
-    """name: on the Hub, or a folder
+    """Finds, loads and stores the files of one encoder.
+
+    name: on the Hub, or a folder
     revision: the commit on the Hub
     """
 
@@ -102,7 +104,7 @@ class EncoderFiles:
 
 @contextmanager
 def _quiet(library: Any) -> Iterator[None]:
-    """Without the report on the layers that we leave out, and without a progress bar."""
+    """Silence the report on the layers that we leave out, and the progress bar."""
     logging = library.logging
     level, has_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity_error()

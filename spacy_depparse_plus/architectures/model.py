@@ -72,7 +72,7 @@ def _model(
         **above,
     )
     return Model(
-        sizes.scorer,
+        sizes.kind,
         _forward,
         init=_init,
         layers=[tok2vec] if tok2vec else [],
@@ -115,7 +115,9 @@ def _init(
     model.shims[0].hold(build_network(sizes, inventory))  # type: ignore[attr-defined]
 
 
-def _forward(model: Model, job: Job, is_train: bool) -> tuple[Any, Backprop]:
+def _forward(model: Model, job: Job | list[Doc], is_train: bool) -> tuple[Any, Backprop]:
+    if isinstance(job, list):  # `spacy debug model` passes Docs
+        return model.attrs["predict_docs"](job), no_backprop
     shim: NetworkShim = model.shims[0]  # type: ignore[assignment]
     context = None
     if job.words is not None:

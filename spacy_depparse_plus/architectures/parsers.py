@@ -15,7 +15,7 @@ def biaffine_parser(
         with the square of `label_width`.
     tag_width: of the tagger's layer; 0 predicts no tags.
     """
-    return {"scorer": "biaffine", **locals()}
+    return {"kind": "biaffine", **locals()}
 
 
 @architecture
@@ -27,7 +27,7 @@ def head_selection_parser(
     arc_width, label_width: of the one hidden layer of each.
     tag_width: of the tagger's layer; 0 predicts no tags.
     """
-    return {"scorer": "head_selection", **locals()}
+    return {"kind": "head_selection", **locals()}
 
 
 @architecture
@@ -47,4 +47,4 @@ def stack_pointer_parser(
     arc_width, label_width, tag_width: as for depparse_plus.BiaffineParser.v1.
     """
     widths = {"arc_width": arc_width, "label_width": label_width, "tag_width": tag_width}
-    return {"scorer": "stack_pointer", "scorer_width": decoder_width, "guided": guided, **widths}
+    return {"kind": "stack_pointer", "top_width": decoder_width, "guided": guided, **widths}

@@ -32,7 +32,10 @@ _MAX_WINDOW = 512
 
 
 class TransformerShim(TunedShim, HFShim):
-    """spacy-transformers stores the encoder and its tokenizer; we set its learning rates."""
+    """Holds an encoder whose own weights learn.
+
+    spacy-transformers stores the encoder and its tokenizer; we set its learning rates.
+    """
 
     def __init__(self, *, rate_scale: float, layer_decay: float) -> None:
         HFShim.__init__(self, HFObjects(None, None, None, {}, {}))

@@ -2,12 +2,13 @@
 
 import gc
 import os
+import re
 import sys
 from concurrent.futures import BrokenExecutor
 
 import typer
 
-from . import benchmark, evaluate, parse, view, workflow
+from . import benchmark, evaluate, finetune, parse, view, workflow
 
 app = typer.Typer(
     help="Dependency parsing of German and Turkish with spaCy.",
@@ -19,13 +20,21 @@ app.command()(parse.parse)
 app.command()(view.view)
 app.command()(evaluate.evaluate)
 app.command()(benchmark.benchmark)
+app.command()(finetune.finetune)
 app.add_typer(workflow.app, name="workflow")
 
 
 def main() -> None:
+    run(app, "depparse-plus")
+
+
+def run(commands: typer.Typer, name: str) -> None:
+    """Run the command that the arguments name, and end a failure with its message."""
+    # On Windows, `spacy project` leaves the quotes on an argument.
+    arguments = [re.sub(r'^"([^"]*)"$', r"\1", argument) for argument in sys.argv[1:]]
     gc.freeze()  # or each full collection walks all that torch and spaCy have imported
     try:
-        app(prog_name="depparse-plus")
+        commands(arguments, prog_name=name)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the exit flush fails
         sys.exit(1)

@@ -7,10 +7,10 @@ from typing import Annotated
 import typer
 from spacy.language import Language
 
-from ..evaluation import benchmark as timing
-from ..evaluation import scale
-from ..evaluation.peers import SPACY_MODEL, SPACY_PIPES, installed_spacy, train_spacy
 from ..pipes.loading import load_pipeline
+from ..timing import benchmark as timing
+from ..timing import scale
+from ..timing.peers import SPACY_MODEL, SPACY_PIPES, installed_spacy, train_spacy
 from ..training.raw import interleaved, local_sources
 from ..training.sources import local_data
 from .options import Lang, Model, Pipes, Size

@@ -11,7 +11,7 @@ from ..corpus.text import InputError
 from ..evaluation.analysis import analyse, compare
 from ..evaluation.official import Scores, score_conllu
 from ..evaluation.outcome import Forest, Outcome
-from ..evaluation.report import report
+from ..viewing.report import report
 from .clashes import check_output
 from .options import Encoding
 from .output import open_output

@@ -2,6 +2,7 @@
 
 import codecs
 from enum import Enum
+from pathlib import Path
 from typing import Annotated
 
 import torch
@@ -12,11 +13,15 @@ from ..jobs.records import Format
 
 
 class SizeChoice(str, Enum):
+    """The values of --size."""
+
     small = "small"
     large = "large"
 
 
 class LineBreakChoice(str, Enum):
+    """The values of --line-breaks."""
+
     auto = "auto"
     sentence = "sentence"
     space = "space"
@@ -66,3 +71,6 @@ InputFormat = Annotated[
     Format | None, typer.Option(help="By default, by the file's name, and otherwise text.")
 ]
 TextField = Annotated[str, typer.Option(help="The field of JSON Lines that holds the text.")]
+RawText = Annotated[str, typer.Option(help="A folder of text with a sentence on each line.")]
+Steps = Annotated[int, typer.Option(min=0, help="Of training, in place of the usual number.")]
+WorkFolder = Annotated[Path, typer.Option(help="Where corpora and pipelines are written.")]

@@ -24,6 +24,8 @@ from .output import open_output
 
 
 class OutputFormat(str, Enum):
+    """The values of --output-format."""
+
     conllu = "conllu"
     docbin = "docbin"
 

@@ -11,11 +11,11 @@ from spacy.language import Language
 
 from ..corpus.conllu import Sentence
 from ..corpus.text import InputError
-from ..evaluation import viewer
-from ..evaluation.drawing import page
 from ..jobs.records import MAX_CHARACTERS, Reader, Record
 from ..pipes.loading import load_pipeline
 from ..pipes.parser import last_parser
+from ..viewing import viewer
+from ..viewing.drawing import page
 from .clashes import check_output
 from .options import Encoder, Encoding, InputFormat, Lang, LineBreaks, Model, Pipes, Size, TextField
 from .output import open_output

@@ -2,32 +2,80 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import spacy
 import srsly
 import typer
 from spacy.cli._util import parse_config_overrides
-from spacy.util import load_config
 
 from ..corpus.conllu import read_sentences
-from ..evaluation import comparison, figure, probes
+from ..evaluation import probes
 from ..evaluation.official import score_pipeline
-from ..lang.compounds import COUNTS
 from ..pipes.loading import load_pipeline
 from ..pipes.parser import last_parser
-from ..training import lexicon_tables, raw, release, segmenter, silver
+from ..pipes.weights import BASE
+from ..training import calibration, packaging, segmenter, silver
 from ..training import prepare as corpora
 from ..training.jackknife import jackknife as write_lists
 from ..training.train import train as train_pipeline
 from ..training.triples import write_associations
-from .benchmark import benchmark_lines
-from .options import Gpu, Size
+from ..training.work import Work
+from .options import Gpu, RawText, Size, Steps, WorkFolder
 
 app = typer.Typer(help="The steps of the training workflows.", no_args_is_help=True)
 
 _OVERRIDES = {"allow_extra_args": True, "ignore_unknown_options": True}
-Text = Annotated[str, typer.Option(help="A folder of text with a sentence a line.")]
+EncoderName = Annotated[str, typer.Option(help="In place of the language's transformer.")]
+Frozen = Annotated[str, typer.Option(help="yes: don't train the transformer.")]
+Words = Annotated[int, typer.Option(help="How many to label; 0 is all.")]
+
+
+@app.command(context_settings=_OVERRIDES)
+def build(
+    context: typer.Context,
+    corpus: Annotated[str, typer.Argument(help="de, tr or a treebank such as cs_cltt.")],
+    config: Path,
+    name: Annotated[str, typer.Argument(help="The result goes to WORK/training/CORPUS-NAME.")],
+    work: WorkFolder = Path("work"),
+    gpu: Gpu = -1,
+    steps: Steps = 0,
+    usual_steps: Annotated[int, typer.Option(help="In place of the config's, before scaling.")] = 0,
+    encoder: EncoderName = "auto",
+    frozen: Frozen = "no",
+    base: Annotated[str, typer.Option(help="The NAME of a parser to start from.")] = "",
+    after: Annotated[str, typer.Option(help="The NAME of a pipeline to add to.")] = "",
+    data: Annotated[Path | None, typer.Option(help="In place of DEPPARSE_DATA.")] = None,
+) -> None:
+    """Prepare a corpus, train a config on it, and score the result on its test set."""
+    place = Work(work, corpus)
+    train_pipeline(
+        config,
+        place.prepare(data),
+        place.training(name),
+        gpu=gpu,
+        overrides=_overrides(context, steps, encoder, frozen),
+        usual_steps=usual_steps,
+        base=base and str(place.pipeline(base) / BASE),
+        after=place.pipeline(after) if after else None,
+    )
+    calibrate(place.pipeline(name), place.corpus / "dev.conllu")
+    score(place.pipeline(name), place.corpus / "test.conllu", place.training(name) / "scores.json")
+
+
+@app.command()
+def teach(
+    corpus: Annotated[str, typer.Argument(help="de, tr or a treebank such as cs_cltt.")],
+    teacher: Annotated[str, typer.Option(help="The NAME of a pipeline; else the large size.")] = "",
+    work: WorkFolder = Path("work"),
+    text: RawText = "auto",
+    words: Words = 0,
+    gpu: Gpu = -1,
+) -> None:
+    """Prepare a corpus, and let a teacher label raw text for it."""
+    place = Work(work, corpus)
+    pipeline = place.pipeline(teacher) if teacher else place.bundled_teacher()
+    label(pipeline, place.prepare(), text, words, gpu=gpu)
 
 
 @app.command()
@@ -41,12 +89,6 @@ def prepare(
     corpora.prepare(name, corpus, downloads=downloads, data=Path(data) if data else None)
 
 
-@app.command()
-def prepare_own(file: Path, lang: str, corpus: Path, sentences: int = 0) -> None:
-    """Build a corpus folder from your CoNLL-U file, or from its first sentences."""
-    corpora.prepare_own(file, lang, corpus, sentences=sentences)
-
-
 @app.command(context_settings=_OVERRIDES)
 def train(
     context: typer.Context,
@@ -54,16 +96,19 @@ def train(
     corpus: Path,
     output: Path,
     gpu: Gpu = -1,
-    steps: Annotated[int, typer.Option(help="In place of the config's, unless 0.")] = 0,
-    encoder: Annotated[str, typer.Option(help="In place of the language's transformer.")] = "auto",
-    frozen: Annotated[str, typer.Option(help="yes: don't train the transformer.")] = "no",
+    steps: Steps = 0,
+    encoder: EncoderName = "auto",
+    frozen: Frozen = "no",
     base: Annotated[str, typer.Option(help="A trained component's folder to start from.")] = "",
     after: Annotated[Path | None, typer.Option(help="A trained pipeline to add to.")] = None,
 ) -> None:
-    """Run `spacy train` on a corpus folder. Further options override the config.
+    """Run `spacy train` on a corpus folder, and calibrate. Further options override the config."""
+    overrides = _overrides(context, steps, encoder, frozen)
+    train_pipeline(config, corpus, output, gpu=gpu, overrides=overrides, base=base, after=after)
+    calibrate(output / "model-best", corpus / "dev.conllu")
 
-    A pipeline of one component, such as a parser, is then calibrated.
-    """
+
+def _overrides(context: typer.Context, steps: int, encoder: str, frozen: str) -> dict[str, Any]:
     overrides = parse_config_overrides(context.args)
     if steps:
         overrides["training.max_steps"] = steps
@@ -71,9 +116,7 @@ def train(
         overrides["vars.encoder"] = encoder
     if frozen.lower() not in ("no", "false"):
         overrides["vars.frozen"] = True
-    train_pipeline(config, corpus, output, gpu=gpu, overrides=overrides, base=base, after=after)
-    if len(load_config(output / "model-best" / "config.cfg")["nlp"]["pipeline"]) == 1:
-        calibrate(output / "model-best", corpus / "dev.conllu")
+    return overrides
 
 
 @app.command()
@@ -97,8 +140,8 @@ def probe(pipeline: Path, treebank: Path) -> None:
 def label(
     teacher: Path,
     corpus: Path,
-    text: Text = "auto",
-    words: Annotated[int, typer.Option(help="How many to label; 0 is all.")] = 0,
+    text: RawText = "auto",
+    words: Words = 0,
     skip: Annotated[int, typer.Option(help="How many words to leave out first.")] = 0,
     into: Annotated[str, typer.Option(help="A folder in the corpus folder.")] = "silver",
     gpu: Gpu = -1,
@@ -114,8 +157,8 @@ def train_segmenter(
     pipeline: Path,
     corpus: Path,
     output: Path,
-    text: Text = "auto",
-    steps: Annotated[int, typer.Option(help="In place of the usual number, unless 0.")] = 0,
+    text: RawText = "auto",
+    steps: Steps = 0,
 ) -> None:
     """Copy a pipeline, and train its parser's segmenter anew on laid-out raw text."""
     nlp = spacy.load(pipeline)
@@ -123,18 +166,6 @@ def train_segmenter(
     segmenter.train_segmenter(parser, corpus, sources, steps=steps or segmenter.STEPS)
     output.parent.mkdir(parents=True, exist_ok=True)
     nlp.to_disk(output)
-
-
-@app.command()
-def count_words(corpus: Path, text: Text = "auto") -> None:
-    """Rebuild the bundled word counts of the German compound splitter."""
-    raw.write_word_counts(corpora.unseen_text(corpus, text), COUNTS)
-
-
-@app.command()
-def build_lexicon(corpus: Path, text: Text = "auto") -> None:
-    """Rebuild the bundled lexicon of a corpus's language, from the folder in DEPPARSE_DATA."""
-    lexicon_tables.write_tables(corpus, corpora.unseen_text(corpus, text))
 
 
 @app.command()
@@ -148,39 +179,28 @@ def count_triples(corpus: Path, source: str = "silver") -> None:
 def calibrate(pipeline: Path, treebank: Path) -> None:
     """Choose the temperatures, weights and thresholds of a pipeline on a dev set, in place."""
     nlp = spacy.load(pipeline)
-    release.calibrate(nlp, treebank)
+    calibration.calibrate(nlp, treebank)
     nlp.to_disk(pipeline)
 
 
 @app.command()
-def assemble(lang: str, pipes: str, output: Path, size: Size = None) -> None:
-    """Save a pipeline of bundled components, separated by commas."""
-    output.parent.mkdir(parents=True, exist_ok=True)
-    load_pipeline(lang, None, pipes, size and size.value).to_disk(output)
+def collect(
+    lang: str, pipes: str, name: str, work: WorkFolder = Path("work"), size: Size = None
+) -> None:
+    """Save and score a pipeline of bundled components, separated by commas, as if it were built."""
+    place = Work(work, lang)
+    place.training(name).mkdir(parents=True, exist_ok=True)
+    load_pipeline(lang, None, pipes, size and size.value).to_disk(place.pipeline(name))
+    score(
+        place.pipeline(name), place.prepare() / "test.conllu", place.training(name) / "scores.json"
+    )
 
 
 @app.command()
 def package(training: Path, corpus: Path, output: Path) -> None:
     """Build a wheel of a training folder's best pipeline, with its licence and scores."""
     name = "depparse" + training.name.removeprefix(corpora.corpus_description(corpus)["lang"])
-    release.package(training / "model-best", corpus, training / "scores.json", output, name=name)
-
-
-@app.command()
-def bundle(
-    pipeline: Path,
-    corpus: Path,
-    command: Annotated[str, typer.Option(help="The project command that its card names.")] = "",
-) -> None:
-    """Make a pipeline's last component the bundled one of its language."""
-    command = command or f"bundle-{corpus.name}"
-    release.bundle(pipeline, corpus, command=f"spacy project run {command}")
-
-
-@app.command()
-def bundle_segmenter(pipeline: Path, corpus: Path) -> None:
-    """Give the bundled small components a pipeline's segmenter, and the corpus's lemmas."""
-    release.bundle_segmenter(pipeline, corpus)
+    packaging.package(training / "model-best", corpus, training / "scores.json", output, name=name)
 
 
 @app.command(context_settings=_OVERRIDES)
@@ -196,47 +216,3 @@ def jackknife(
     """Copy a corpus folder, with lists of trees for a reranker. Takes overrides as `train`."""
     overrides = parse_config_overrides(context.args)
     write_lists(config, corpus, output, folds=folds, k=k, gpu=gpu, overrides=overrides)
-
-
-@app.command()
-def experiments(
-    work: Path,
-    configs: Path,
-    docs: Path,
-    only: Annotated[str, typer.Option(help="Experiments, separated by commas.")] = "all",
-    steps: Annotated[int, typer.Option(help="In place of each run's own, unless 0.")] = 0,
-    gpu: Gpu = -1,
-) -> None:
-    """Rerun the theses' comparisons, and write their tables into the docs. Resumes by itself."""
-    from ..experiments import EXPERIMENTS, Lab, write_table  # it takes long to import
-
-    names = list(EXPERIMENTS) if only == "all" else only.split(",")
-    if unknown := set(names) - set(EXPERIMENTS):
-        raise ValueError(f"There is no experiment {min(unknown)!r}. Choose from {[*EXPERIMENTS]}.")
-    for name in names:
-        for table in EXPERIMENTS[name](Lab(work, configs, gpu=gpu, steps=steps)):
-            print(f"{table.title}\n{table.markdown(aligned=True)}")
-            write_table(table, docs)
-
-
-@app.command()
-def peers(corpus: Path, training: Path) -> None:
-    """Train spaCy's parser and UDPipe 1 on a corpus folder."""
-    comparison.train_peers(corpus, corpora.corpus_description(corpus)["lang"], training)
-
-
-@app.command()
-def compare(corpus: Path, training: Path, output: Path) -> None:
-    """Score and time every system that was trained on a corpus folder, into a JSON file."""
-    lang = corpora.corpus_description(corpus)["lang"]
-    results = comparison.measure(corpus, training, benchmark_lines(lang, None, 50_000)[0])
-    srsly.write_json(output, [result._asdict() for result in results])
-    print(output.read_text(encoding="utf-8"))
-
-
-@app.command()
-def plot(german: Path, turkish: Path, output: Path) -> None:
-    """Draw accuracy against speed from two results of `compare`."""
-    figure.draw(
-        {"German GSD": srsly.read_json(german), "Turkish BOUN": srsly.read_json(turkish)}, output
-    )

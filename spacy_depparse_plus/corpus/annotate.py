@@ -35,7 +35,7 @@ class WordArrays(NamedTuple):
     """The words of `Tokens`.
 
     token: (words,), ascending; whitespace has no word, and nor have the tokens that
-        `pipes/asides.py` describes
+        `inputs/asides.py` describes
     head: (words,); a root has its own index, and a word without a head UNKNOWN
     keys: (words, ATTRS), string keys, 0 where not set
     parts: by word index, the spelling of at least those words that share their token
@@ -90,7 +90,10 @@ def write_words(tokens: Tokens, words: WordArrays, starts: Bools, *, overwrite: 
 
 
 def write_probabilities(tokens: Tokens, owners: Ints, store: str, values: Floats) -> None:
-    """owners: (values,), ascending tokens. Where a value is NaN, nothing is written."""
+    """Store a probability on each of some tokens.
+
+    owners: (values,), ascending tokens. Where a value is NaN, nothing is written.
+    """
     known = ~np.isnan(values)
     owners, rounded = owners[known], values[known].astype(np.float64).round(4).tolist()
     keys = keys_at(store, tokens.offset[owners].tolist())

@@ -22,7 +22,10 @@ def _label_keys(docs: Sequence[Doc], deprels: Sequence[str]) -> Keys:
 
 
 def stored_probabilities(tokens: Tokens, token: Ints) -> Floats:
-    """(words, PROBABILITIES): those of each word's token, NaN where it has none."""
+    """The probabilities that the Docs hold for some words.
+
+    (words, PROBABILITIES): those of each word's token, NaN where it has none.
+    """
     found = np.full((len(token), len(PROBABILITIES)), np.nan, np.float32)
     if any(map(is_foreign, PROBABILITIES)):
         return found
@@ -39,7 +42,10 @@ def write_tree(
     deprels: Sequence[str],
     probabilities: Floats | None,
 ) -> None:
-    """`table` counts through `tokens`. Tags and sentences stay, and so do Docs with no new head."""
+    """Give the words of a table new heads and labels in their Docs.
+
+    `table` counts through `tokens`. Tags and sentences stay, and so do Docs with no new head.
+    """
     token = np.asarray(table.token)
     doc_of = tokens.bounds.searchsorted(token, "right") - 1
     changed = np.unique(doc_of[heads != table.head])

@@ -51,7 +51,7 @@ class Tokens(NamedTuple):
         ]
 
     def store(self, store: str, values: dict[int, Any]) -> None:
-        """`values` go by token."""
+        """Put values into a store. They are given by the index of their token."""
         places = self.places(np.array(list(values))) if values else []
         for (doc, offset), value in zip(places, values.values(), strict=True):
             doc.user_data[key(store, offset)] = value

@@ -1,1 +1,1 @@
-"""Accuracy and speed."""
+"""Scores, and the analysis of errors."""

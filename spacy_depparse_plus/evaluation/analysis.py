@@ -16,7 +16,10 @@ _CONFUSIONS = 15
 
 
 def analyse(outcome: Outcome, known: Collection[str] | None = None) -> list[Table]:
-    """`known` holds the words of the training data."""
+    """The tables that show where a system's errors are.
+
+    `known` holds the words of the training data.
+    """
     gold = outcome.gold
     arc_lengths = abs(gold.heads - np.arange(len(gold.heads)))
     crossing, sentence = nonprojective(gold.heads), gold.sentence_of

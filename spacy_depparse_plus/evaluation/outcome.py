@@ -81,7 +81,7 @@ def percent(values: np.ndarray) -> float | None:
 
 
 class Difference(NamedTuple):
-    """In points, with its 95% interval and two-sided p value."""
+    """One system's gain over another in points, with its 95% interval and two-sided p value."""
 
     gain: float
     low: float

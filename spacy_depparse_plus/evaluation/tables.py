@@ -7,6 +7,8 @@ Cell = str | int | float | None
 
 
 class Table(NamedTuple):
+    """A table of results with a title."""
+
     title: str
     header: Sequence[str]
     rows: Sequence[Sequence[Cell]]

@@ -27,7 +27,7 @@ from ..corpus.text import (
     read_paragraphs,
 )
 from ..corpus.to_docs import sentences_to_doc
-from ..pipes.text import MAX_WORDS
+from ..inputs.batches import MAX_WORDS
 
 # spaCy's own limit guards the memory of its parser. Ours takes about 100 bytes a character.
 MAX_CHARACTERS = 20_000_000
@@ -41,6 +41,8 @@ _FIRST_ROW = re.compile(r"^1(\t[^\t\n]+){9}$", re.MULTILINE)
 
 
 class Format(str, Enum):
+    """The formats of input files."""
+
     text = "text"
     conllu = "conllu"
     jsonl = "jsonl"
@@ -58,7 +60,10 @@ SUFFIXES = {
 
 
 class Record(NamedTuple):
-    """`fields` is None unless the record opens a document."""
+    """A paragraph, line, JSON object or CoNLL-U sentence of a file, with its place there.
+
+    `fields` is None unless the record opens a document.
+    """
 
     content: str | Sentence
     source: str
@@ -119,7 +124,9 @@ def _is_too_deep(fields: dict[str, Any]) -> bool:
 
 
 class Reader(NamedTuple):
-    """format: of all files; None goes by their names
+    """Reads files as records.
+
+    format: of all files; None goes by their names
     report: takes each record that is bad and left out. A fault in CoNLL-U is raised instead.
     """
 
@@ -133,7 +140,10 @@ class Reader(NamedTuple):
         return not path.name.startswith(".") and bool(self.format or format_of(path.name))
 
     def records(self, file: str, name: str | None = None) -> Iterator[Record]:
-        """`name` is the id of a text file's document, for a file in a folder."""
+        """The records of one file.
+
+        `name` is the id of a text file's document, for a file in a folder.
+        """
         kind, line, is_alone = self.format or format_of(file), 0, name is None
         name = name and printable(name)
         try:

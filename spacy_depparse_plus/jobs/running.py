@@ -29,6 +29,8 @@ _CHARACTERS_PER_ROW = 6
 
 
 class _InThisProcess(Executor):
+    """An executor that does each piece of work at once."""
+
     def submit(self, work: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future:
         future: Future = Future()
         future.set_result(work(*args, **kwargs))
@@ -94,7 +96,7 @@ def _fingerprint(settings: Settings) -> bytes:
 
 
 def _saved_result(path: Path | None) -> Result | None:
-    """None if the part was not saved, or is damaged."""
+    """The result that an earlier run has saved. None if there is none, or if it is damaged."""
     if path is None:
         return None
     try:
@@ -110,7 +112,10 @@ def results(
     ahead: int,
     saved: Path | None,
 ) -> Iterator[Result]:
-    """saved: a folder that keeps each result under a hash of its input, for a later run"""
+    """Parse the records in chunks, and give the results in their order.
+
+    saved: a folder that keeps each result under a hash of its input, for a later run
+    """
     fingerprint, failure = _fingerprint(settings), []  # type: ignore[var-annotated]
     waiting: deque[tuple[Future | Result, Path | None]] = deque()
 

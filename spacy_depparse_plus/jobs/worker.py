@@ -14,7 +14,7 @@ from spacy.tokens import Doc, DocBin
 
 from ..corpus.conllu import Sentence
 from ..corpus.from_docs import doc_sentences
-from ..corpus.lists import ranked
+from ..corpus.kbest import ranked
 from ..corpus.text import printable
 from ..pipes.loading import load_pipeline
 from ..pipes.parser import last_parser
@@ -31,6 +31,8 @@ _PLAIN_KEY = re.compile(r"[\w:.-]+")
 
 
 class Settings(NamedTuple):
+    """All that a worker needs to load the pipeline and to write its result."""
+
     lang: str | None
     model: str | None
     pipes: str | None

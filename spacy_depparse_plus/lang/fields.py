@@ -22,6 +22,8 @@ BESIDE = ("conj", "parataxis")
 
 
 class _Tree(NamedTuple):
+    """A German tree, with what the field rules ask about it."""
+
     heads: Sequence[int]
     deprels: Sequence[str]
     tags: Sequence[str]
@@ -67,7 +69,10 @@ def nearest_fields(
 
 
 def _clause_fields(tree: _Tree, clause: int, words: list[int], follows: bool) -> dict[int, str]:
-    """`follows`: it is conjoined to a clause whose verb comes last."""
+    """The fields of one clause's words.
+
+    `follows`: it is conjoined to a clause whose verb comes last.
+    """
     tags, deprels = tree.tags, tree.deprels
     fields: dict[int, str] = {}
     while len(words) > 1:

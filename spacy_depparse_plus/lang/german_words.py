@@ -73,7 +73,10 @@ def with_umlauts(word: str) -> str:
 
 
 def _listed(form: str, *, is_lower: bool) -> list[Lexeme]:
-    """`form` is in lower case, and `is_lower` tells whether the word was."""
+    """The readings that the table lists for a form.
+
+    `form` is in lower case, and `is_lower` tells whether the word was.
+    """
     table, found = _table(), []
     for spelling in _spellings(form):
         for entry in table.entries(spelling):

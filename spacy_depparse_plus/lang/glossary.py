@@ -91,7 +91,7 @@ _TURKISH_TAGS = {
 
 
 def extend_glossary() -> None:
-    """Adds only what is missing."""
+    """Add our labels to spaCy's glossary, where it lacks them."""
     for labels, meaning in (_RELATIONS | _FIELDS | _TURKISH_TAGS).items():
         for label in labels.split():
             GLOSSARY.setdefault(label, meaning)

@@ -107,7 +107,10 @@ class Lemmatizer:
 
 
 def _german_name(form: str, values: dict[str, str]) -> str:
-    """Only a genitive and a plural differ from their lemma."""
+    """The lemma of a German name.
+
+    Only a genitive and a plural differ from their lemma.
+    """
     if values.get("Case") != "Gen" and values.get("Number") != "Plur":
         return form
     listed = [x for x in readings(form, "de") if x.lemma[0].isupper() and x.bundle != "PROPN"]

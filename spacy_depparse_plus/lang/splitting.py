@@ -91,7 +91,10 @@ class Splitter(NamedTuple):
 
 
 def _without_clitics(text: str, sizes: tuple[int, ...]) -> list[Part] | None:
-    """`sizes` count from the end. A name's apostrophe goes with a clitic that follows it."""
+    """The words of a token whose clitics are cut off.
+
+    `sizes` count from the end. A name's apostrophe goes with a clitic that follows it.
+    """
     shown = visible(text)
     if not sizes or len(shown) != len(normalise(text)):
         return None

@@ -25,7 +25,10 @@ class Suffix(NamedTuple):
 def _persons(
     shapes: str, then: str = END, cost: float = 0.0, kind: int = INFLECTION
 ) -> list[Suffix]:
-    """`shapes` are those of the three persons in the singular and the plural; `-` is silent."""
+    """One set of person endings.
+
+    `shapes` are those of the three persons in the singular and the plural; `-` is silent.
+    """
     return [
         Suffix(shape.strip("-"), then, f"Number={number} Person={person}", cost, kind)
         for (number, person), shape in zip(

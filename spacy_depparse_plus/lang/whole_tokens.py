@@ -29,7 +29,10 @@ def token_features(host: str, others: tuple[tuple[str, str], ...]) -> str:
 
 
 def hyphenated_lemma(forms: Sequence[str], lemmas: Sequence[str]) -> str:
-    """Only the last part of `E-Mail-Adressen` inflects. Empty for a token without a hyphen."""
+    """The lemma of a token that is cut at its hyphens.
+
+    Only the last part of `E-Mail-Adressen` inflects. Empty for a token without a hyphen.
+    """
     last = max((i for i, form in enumerate(forms) if form[-1].isalnum()), default=0)
     if not any(form in "-‐‑" for form in forms) or not lemmas[last]:
         return ""

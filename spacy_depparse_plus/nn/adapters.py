@@ -41,7 +41,10 @@ class AdaptedLinear(Composed):
         return self.frozen.addmm(self.up, self.down, alpha=_SCALE)
 
     def forward(self, vectors: Tensor) -> Tensor:
-        """vectors: (..., inputs) -> (..., outputs)"""
+        """The frozen product plus the adapter's.
+
+        vectors: (..., inputs) -> (..., outputs)
+        """
         if self.training and vectors.is_cpu and not torch.is_autocast_enabled("cpu"):
             self._products = self._products or [
                 _int8_product(self.frozen, self.bias),

@@ -22,7 +22,10 @@ Levels = NDArray[np.uint8]
 
 
 def _keys(triples: Ints) -> Keys:
-    """triples: (n, 3) -> (events, n)"""
+    """The key of each event that a triple counts for.
+
+    triples: (n, 3) -> (events, n)
+    """
     columns = [(np.full(len(triples), i), *triples.T[list(x)]) for i, x in enumerate(_EVENTS)]
     return np.stack([combined(*parts) for parts in columns]).astype(np.int32)
 
@@ -34,7 +37,9 @@ def count_triples(triples: Ints) -> tuple[Keys, Levels]:
 
 
 def association_scores(triples: Ints, keys: Keys, levels: Levels) -> Floats:
-    """(n, SCORES): the normalised PMI of the head with the preposition, with the object and
+    """How strongly the words of each triple go together.
+
+    (n, SCORES): the normalised PMI of the head with the preposition, with the object and
     with both; the interaction information; and the total correlation. A score is 0 where
     one of its parts is unknown.
     """

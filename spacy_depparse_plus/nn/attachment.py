@@ -9,9 +9,10 @@ from torch import Tensor, nn
 from ..trees.arrays import Ints, run_of
 from .associations import SCORES, association_scores
 from .biaffine import REACH
+from .hidden import HiddenLinear
 from .indexing import take
 from .losses import summed_loss
-from .network import Network, Words
+from .network import Network, NetworkInput
 from .spec import Inventory, Sizes
 
 _PAIRS_AT_ONCE = 2**13
@@ -20,7 +21,9 @@ _SCALES = torch.tensor([1.0, 1.0, 1.0, 0.1, 0.1])
 
 
 class Phrases(NamedTuple):
-    """objects, prepositions: (phrases,), words
+    """The prepositional phrases of a batch, with their possible heads.
+
+    objects, prepositions: (phrases,), words
     bounds: where each phrase's candidates start, and the last one's end
     candidates: (pairs,), words, ascending for each phrase
     """
@@ -45,7 +48,7 @@ class PairBiaffine(nn.Module):
     def __init__(self, sizes: Sizes, width: int) -> None:
         super().__init__()
         size = sizes.arc_width
-        self.project, self.arc = nn.Linear(width, 2 * size), nn.Linear(size, size)
+        self.project, self.arc = HiddenLinear(width, 2 * size), nn.Linear(size, size)
         self.marker, self.marker_arc = nn.Linear(width, size), nn.Linear(size, size, bias=False)
         self.distance = nn.Parameter(torch.zeros(2 * REACH + 1))
         self.extra = nn.Parameter(torch.zeros(SCORES + 2))
@@ -57,7 +60,10 @@ class PairBiaffine(nn.Module):
         return self.dropout(nn.functional.leaky_relu(layer(states), 0.1))
 
     def read(self, states: Tensor, objects: Tensor, prepositions: Tensor) -> tuple[Tensor, Tensor]:
-        """states: (words, width) -> a vector for each phrase, and one for each word as a head"""
+        """The vectors from which pairs are scored.
+
+        states: (words, width) -> a vector for each phrase, and one for each word as a head
+        """
         dependent, head = self._hidden(self.project, states).chunk(2, -1)
         marker = self._hidden(self.marker, states[prepositions])
         return self.arc(dependent[objects]) + self.marker_arc(marker), head
@@ -85,24 +91,29 @@ class FeedForward(nn.Module):
         return self.output((phrases + heads + 5 * self.extra(extra)).relu())[:, 0].float()
 
 
-SCORERS: dict[str, type[PairBiaffine | FeedForward]] = {
+KINDS: dict[str, type[PairBiaffine | FeedForward]] = {
     "pp_biaffine": PairBiaffine,
     "pp_rep": FeedForward,
 }
 
 
 class AttachmentNetwork(Network):
+    """Scores the possible heads of prepositional phrases."""
+
     triple_keys: Tensor
     triple_levels: Tensor
 
     def __init__(self, *, sizes: Sizes, inventory: Inventory) -> None:
         super().__init__(sizes=sizes, inventory=inventory)
-        self.scorer: PairBiaffine | FeedForward = SCORERS[sizes.scorer](sizes, self.width)
+        self.scorer: PairBiaffine | FeedForward = KINDS[sizes.kind](sizes, self.width)
         self.register_buffer("triple_keys", torch.zeros(sizes.associations, dtype=torch.int32))
         self.register_buffer("triple_levels", torch.zeros(sizes.associations, dtype=torch.uint8))
 
-    def forward(self, words: Words, phrases: Phrases, hashes: Ints) -> Tensor:
-        """hashes: (words,) -> scores (pairs,)"""
+    def forward(self, words: NetworkInput, phrases: Phrases, hashes: Ints) -> Tensor:
+        """Score each pair of a phrase and a possible head.
+
+        hashes: (words,) -> scores (pairs,)
+        """
         states = self.by_word(list(self.encoded(words)))
         objects, prepositions, _, candidates = phrases
         own, heads = self.scorer.read(states, self.tensor(objects), self.tensor(prepositions))
@@ -115,7 +126,10 @@ class AttachmentNetwork(Network):
         return torch.cat(parts)
 
     def _pair_features(self, phrases: Phrases, hashes: Ints) -> Tensor:
-        """(pairs, SCORES + 2): the associations, then the distance in words and in candidates"""
+        """The numbers that describe each pair besides its vectors.
+
+        (pairs, SCORES + 2): the associations, then the distance in words and in candidates
+        """
         phrase, candidates = phrases.phrase_of, phrases.candidates
         prepositions = phrases.prepositions[phrase]
         features = np.zeros((len(phrase), SCORES + 2), np.float32)
@@ -130,15 +144,18 @@ class AttachmentNetwork(Network):
             features[:, column] = np.sign(distance) * np.log1p(abs(distance)) / 4
         return self.tensor(features)
 
-    def loss(self, words: Words, phrases: Phrases, hashes: Ints, gold: Ints) -> Tensor:
-        """gold: (phrases,), the place of the right head among each one's candidates"""
+    def loss(self, words: NetworkInput, phrases: Phrases, hashes: Ints, gold: Ints) -> Tensor:
+        """The loss of choosing each phrase's head.
+
+        gold: (phrases,), the place of the right head among each one's candidates
+        """
         with self.precision(words):
             flat = self(words, phrases, hashes)
         phrase, right = phrases.phrase_of, self.tensor(gold)
         column = np.arange(len(phrase)) - phrases.bounds[phrase]
         scores = flat.new_full((len(gold), int(column.max()) + 1), -torch.inf)
         scores = scores.index_put((self.tensor(phrase), self.tensor(column)), flat)
-        if self.sizes.scorer == "pp_biaffine":
+        if self.sizes.kind == "pp_biaffine":
             return summed_loss(scores, right) / len(gold)
         hinges = (scores - scores.gather(1, right[:, None]) + 1).relu()
         return hinges.scatter(1, right[:, None], 0).sum() / len(gold)

@@ -4,11 +4,15 @@ import torch
 from torch import Tensor, nn
 
 from ..trees.arrays import Ints
+from .hidden import HiddenLinear
 from .indexing import distances, on, without_padding
 
 
 def sinusoids(words: int, width: int, device: torch.device) -> Tensor:
-    """(words, width): sines in the even columns and cosines in the odd ones"""
+    """The encodings of the positions in a sentence.
+
+    (words, width): sines in the even columns and cosines in the odd ones
+    """
     column = torch.arange(width, device=device)
     rate = 10000.0 ** (-(column - column % 2).double() / width)
     angles = torch.arange(words, device=device)[:, None] * rate + column % 2 * torch.pi / 2
@@ -16,16 +20,21 @@ def sinusoids(words: int, width: int, device: torch.device) -> Tensor:
 
 
 class _Layer(nn.Module):
+    """One layer of self-attention with its feed-forward part."""
+
     def __init__(self, *, width: int, hidden: int, heads: int) -> None:
         super().__init__()
         self.heads = heads
-        self.project, self.merge = nn.Linear(width, 3 * width), nn.Linear(width, width)
-        self.widen, self.narrow = nn.Linear(width, hidden), nn.Linear(hidden, width)
+        self.project, self.merge = HiddenLinear(width, 3 * width), HiddenLinear(width, width)
+        self.widen, self.narrow = HiddenLinear(width, hidden), HiddenLinear(hidden, width)
         self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(2))
         self.dropout = nn.Dropout(0.0)
 
     def forward(self, vectors: Tensor, bias: Tensor) -> Tensor:
-        """vectors: (sentences, words, width), bias: (sentences, heads, words, words)"""
+        """Let the words attend to each other once.
+
+        vectors: (sentences, words, width), bias: (sentences, heads, words, words)
+        """
         projected = self.project(vectors).unflatten(-1, (3, self.heads, -1)).to(bias.dtype)
         query, key, value = projected.permute(2, 0, 3, 1, 4)
         weights = (query @ key.mT * key.shape[-1] ** -0.5 + bias).softmax(-1)
@@ -51,7 +60,10 @@ class SelfAttention(nn.Module):
         self.distance = nn.Parameter(bias.repeat(depth, 1, 1))
 
     def forward(self, vectors: Tensor, lengths: Ints) -> Tensor:
-        """vectors: (sentences, words, width), lengths: (sentences,) -> as `vectors`"""
+        """Encode each word in its sentence.
+
+        vectors: (sentences, words, width), lengths: (sentences,) -> as `vectors`
+        """
         words, device = vectors.shape[1], vectors.device
         vectors = vectors + sinusoids(words, self.width, device)
         distance = on(vectors, distances(words, self.reach))

@@ -6,6 +6,7 @@ from torch import Tensor, nn
 from ..trees.arrays import Ints
 from .bilstm import SequenceDropout
 from .graph import GraphScorer
+from .hidden import HiddenLinear
 from .indexing import distances, take
 from .spec import Sizes
 
@@ -17,7 +18,10 @@ class PairScores(nn.Module):
     """All dot products between two sets of vectors."""
 
     def forward(self, left: Tensor, right: Tensor) -> Tensor:
-        """left, right: (sentences, words, width) -> (sentences, words, words)"""
+        """Score every pair of words in each sentence.
+
+        left, right: (sentences, words, width) -> (sentences, words, words)
+        """
         return left @ right.mT
 
 
@@ -28,7 +32,10 @@ class Biaffine(nn.Linear):
         super().__init__((width + 1) ** 2, outputs)
 
     def forward(self, left: Tensor, right: Tensor) -> Tensor:  # type: ignore[override]
-        """left, right: (..., width) -> (..., outputs)"""
+        """The biaffine product of each pair of vectors.
+
+        left, right: (..., width) -> (..., outputs)
+        """
         product = with_one(left)[..., :, None] * with_one(right)[..., None, :]
         return super().forward(product.flatten(-2))
 
@@ -38,12 +45,14 @@ def with_one(vectors: Tensor) -> Tensor:
 
 
 class BiaffineScorer(GraphScorer):
+    """The deep biaffine scorer of arcs and labels (Dozat and Manning 2017)."""
+
     traced: tuple[str, ...] = "_scores", "label_scores", "arc_labels"
 
     def __init__(self, sizes: Sizes, *, width: int, labels: int) -> None:
         super().__init__()
         self.widths = [sizes.arc_width] * 2 + [sizes.label_width] * 2
-        self.project = nn.Linear(width, sum(self.widths))
+        self.project = HiddenLinear(width, sum(self.widths))
         self.dropout = SequenceDropout(0.0)
         self.arc = nn.Linear(sizes.arc_width, sizes.arc_width)
         self.pairs = PairScores()

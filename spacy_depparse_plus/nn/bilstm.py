@@ -15,14 +15,19 @@ class SequenceDropout(nn.Dropout):
     """Drops the same units for all words of a sentence (Gal and Ghahramani 2016)."""
 
     def forward(self, input: Tensor) -> Tensor:
-        """input: (sentences, words, width)"""
+        """Drop the same units at every word of a sentence.
+
+        input: (sentences, words, width)
+        """
         if not self.training:
             return input
         return input * super().forward(torch.ones_like(input[:, :1]))
 
 
 def lstm_step(gates: Tensor, cell: Tensor) -> tuple[Tensor, Tensor]:
-    """gates: (..., 4 * hidden), in torch's order -> the new state and cell (..., hidden)
+    """One step of an LSTM.
+
+    gates: (..., 4 * hidden), in torch's order -> the new state and cell (..., hidden)
 
     Call it from a traced method: torch's sigmoids vary in their last bit with a value's place.
     """
@@ -43,7 +48,9 @@ class BiLSTM(nn.Module):
         self.dropout = SequenceDropout(0.0)
 
     def forward(self, vectors: Tensor, lengths: Ints) -> Tensor:
-        """vectors: (sentences, words, width), lengths: (sentences,)
+        """Encode each word in its sentence.
+
+        vectors: (sentences, words, width), lengths: (sentences,)
         returns: (sentences, words, 2 * hidden), arbitrary at padding
         """
         count, width, _ = vectors.shape

@@ -8,10 +8,10 @@ from .network import Network
 from .spec import Inventory, Sizes
 
 NETWORKS: dict[str, type[Network]] = {
-    **dict.fromkeys(parser.SCORERS, parser.ParserNetwork),
+    **dict.fromkeys(parser.KINDS, parser.ParserNetwork),
     **dict.fromkeys(labeler.ORDERS, labeler.LabelerNetwork),
-    **dict.fromkeys(rankers.SCORERS, reranker.RerankerNetwork),
-    **dict.fromkeys(attachment.SCORERS, attachment.AttachmentNetwork),
+    **dict.fromkeys(rankers.KINDS, reranker.RerankerNetwork),
+    **dict.fromkeys(attachment.KINDS, attachment.AttachmentNetwork),
     "fields": field_tagger.FieldNetwork,
 }
 
@@ -30,4 +30,4 @@ def with_segmenter(network: Network, donor: Network) -> Network:
 
 
 def build_network(sizes: Sizes, inventory: Inventory) -> Network:
-    return NETWORKS[sizes.scorer](sizes=sizes, inventory=inventory)
+    return NETWORKS[sizes.kind](sizes=sizes, inventory=inventory)

@@ -11,5 +11,5 @@ class Composed(nn.Module):
 
     @property
     def weight(self) -> Tensor:
-        """(outputs, inputs)"""
+        """The layer's matrix, (outputs, inputs)."""
         raise NotImplementedError

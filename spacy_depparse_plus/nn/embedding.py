@@ -18,7 +18,10 @@ class HashEmbedding(nn.Module):
         self.dropout = nn.Dropout(0.0)
 
     def forward(self, hashes: np.ndarray) -> Tensor:
-        """hashes: (words, features) -> (words, width)"""
+        """The sum of the rows that each word's hashes point to.
+
+        hashes: (words, features) -> (words, width)
+        """
         table = self.table
         if not (size := table.shape[0]):
             return table.new_zeros(len(hashes), table.shape[1])

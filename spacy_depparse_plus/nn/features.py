@@ -35,6 +35,8 @@ class FeatureInput(NamedTuple):
 
 
 class _Sum(nn.Module):
+    """A word's vector as the sum of its symbols' vectors."""
+
     def __init__(self, symbols: int, width: int) -> None:
         super().__init__()
         self.table = nn.Parameter(0.1 * torch.randn(symbols, width))
@@ -45,6 +47,8 @@ class _Sum(nn.Module):
 
 
 class _Pretrained(nn.Module):
+    """A word's pretrained vector, normalised and projected."""
+
     def __init__(self, given: int, width: int) -> None:
         super().__init__()
         self.norm, self.output = nn.LayerNorm(given), nn.Linear(given, width)
@@ -54,12 +58,17 @@ class _Pretrained(nn.Module):
 
 
 class _Composed(nn.Module):
+    """A word's vector from the sequence of its symbols."""
+
     def __init__(self, symbols: int) -> None:
         super().__init__()
         self.table = nn.Parameter(0.5 * torch.randn(symbols, _SYMBOL_WIDTH))
 
     def compose(self, vectors: Tensor, real: Bools) -> Tensor:
-        """vectors: (words, symbols, _SYMBOL_WIDTH), real: (words, symbols) -> (words, width)"""
+        """Make one vector of each word's symbols.
+
+        vectors: (words, symbols, _SYMBOL_WIDTH), real: (words, symbols) -> (words, width)
+        """
         raise NotImplementedError
 
     def forward(self, values: np.ndarray, bounds: Ints) -> Tensor:
@@ -121,7 +130,10 @@ class WordFeatures(nn.Module):
         self.dropout = nn.Dropout(0.0)
 
     def forward(self, inputs: dict[str, FeatureInput]) -> Tensor:
-        """returns: (words, the sum of the features' widths)"""
+        """The vectors of all features, side by side.
+
+        returns: (words, the sum of the features' widths)
+        """
         columns = []
         for name, part in self.parts.items():
             values, bounds, of_word, _ = inputs[name]

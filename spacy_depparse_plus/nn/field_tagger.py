@@ -6,8 +6,9 @@ from torch import Tensor, nn
 
 from ..trees.arrays import Ints
 from ..trees.chains import viterbi
+from .hidden import HiddenLinear
 from .losses import IGNORE
-from .network import Network, Words
+from .network import Network, NetworkInput
 from .segmenter import SegmentationTargets, Segmenter
 from .spec import Inventory, Sizes
 
@@ -23,27 +24,32 @@ def log_partitions(scores: Tensor, transitions: Tensor, lengths: Tensor) -> Tens
 
 
 class FieldNetwork(Network):
+    """Tags topological fields with a CRF. It has a segmenter, so that it needs no parser."""
+
     def __init__(self, *, sizes: Sizes, inventory: Inventory) -> None:
         super().__init__(sizes=sizes, inventory=inventory)
         count = len(inventory.fields)
         self.segmenter = Segmenter(sizes, splits=inventory.splits)
-        self.project = nn.Linear(self.width, sizes.scorer_width)
-        self.field = nn.Linear(sizes.scorer_width, count)
+        self.project = HiddenLinear(self.width, sizes.top_width)
+        self.field = nn.Linear(sizes.top_width, count)
         self.transitions = nn.Parameter(torch.zeros(count + 1, count + 1))
 
     def _scores(self, states: Tensor) -> Tensor:
         return self.field(self.dropout(nn.functional.leaky_relu(self.project(states), 0.1))).float()
 
-    def tag(self, words: Words) -> Ints:
-        """(words,), into the inventory's fields"""
+    def tag(self, words: NetworkInput) -> Ints:
+        """The best field of each word: (words,), into the inventory's fields."""
         found, transitions = np.empty(len(words.types), np.int64), self.transitions.detach().cpu()
         for bucket, states in self.encoded(words):
             tags = viterbi(self._scores(states).cpu().numpy(), transitions.numpy(), bucket.lengths)
             found[bucket.words[bucket.real]] = tags[bucket.real]
         return found
 
-    def loss(self, words: Words, fields: Ints, segmentation: SegmentationTargets) -> Tensor:
-        """fields: (words,). A word with IGNORE may have any."""
+    def loss(self, words: NetworkInput, fields: Ints, segmentation: SegmentationTargets) -> Tensor:
+        """The loss of the fields and of the segmenter.
+
+        fields: (words,). A word with IGNORE may have any.
+        """
         loss = self.segmenter.loss(segmentation)
         with self.precision(words):
             for bucket, states in self.encoded(words):

@@ -14,7 +14,9 @@ from .losses import IGNORE, summed_loss
 
 
 class Search(NamedTuple):
-    """k: how many trees to find and score. None finds the best one, at less cost.
+    """What a parser is to search for.
+
+    k: how many trees to find and score. None finds the best one, at less cost.
     beam: the least number of partial trees that a stack pointer keeps
     temperatures: of arcs and of labels, if their probabilities are wanted
     """
@@ -50,23 +52,34 @@ class GraphScorer(nn.Module):
     """
 
     def forward(self, states: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """states: (sentences, words, width)
+        """Score every arc of each sentence.
+
+        states: (sentences, words, width)
         returns: arc scores (sentences, dependents, heads), and each word's vectors for
             labelling as a dependent and as a head (sentences, words, label_width)
         """
         raise NotImplementedError
 
     def label_scores(self, dependent: Tensor, head: Tensor) -> Tensor:
-        """dependent, head: (..., label_width) -> (..., labels); in int8, of two dimensions"""
+        """Score the labels of some arcs, from the vectors at their two ends.
+
+        dependent, head: (..., label_width) -> (..., labels); in int8, of two dimensions
+        """
         raise NotImplementedError
 
     def arc_labels(self, dependent: Tensor, head: Tensor, words: Ints, above: Ints) -> Tensor:
-        """dependent, head: from `forward`; words, above: (arcs,), cells -> (arcs, labels)"""
+        """Score the labels of some arcs, which are given by their cells in the bucket.
+
+        dependent, head: from `forward`; words, above: (arcs,), cells -> (arcs, labels)
+        """
         dependent, head = take(dependent.flatten(0, 1), words), take(head.flatten(0, 1), above)
         return self.label_scores(dependent, head)
 
     def loss(self, states: Tensor, lengths: Ints, heads: Tensor, labels: Tensor) -> Tensor:
-        """heads, labels: (sentences, words); IGNORE marks what is not annotated"""
+        """The summed loss of a bucket's heads and labels.
+
+        heads, labels: (sentences, words); IGNORE marks what is not annotated
+        """
         arcs, dependent, head = self(states)
         scores = self.label_scores(dependent, at(head, heads.where(heads != IGNORE, 0)))
         return summed_loss(without_padding(arcs, lengths), heads) + summed_loss(scores, labels)

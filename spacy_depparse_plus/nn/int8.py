@@ -73,7 +73,10 @@ class Int8Linear(nn.Module):
         self.is_bounded = getattr(plain, "is_bounded", False)
 
     def forward(self, vectors: Tensor | Symbol) -> Any:
-        """vectors: (..., inputs) -> (..., outputs)"""
+        """The layer's output, from an int8 product.
+
+        vectors: (..., inputs) -> (..., outputs)
+        """
         if isinstance(vectors, Tensor):
             products = vectors.numel() * self._outputs
             if (threads := min(torch.get_num_threads(), products // _PRODUCTS_PER_THREAD)) > 1:
@@ -180,6 +183,9 @@ def _pinned_gates(
 
 
 def _round_columns(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """weights: (..., inputs, outputs) -> the same in int8, and the scales (..., outputs)"""
+    """Round a matrix, with a scale for each column.
+
+    weights: (..., inputs, outputs) -> the same in int8, and the scales (..., outputs)
+    """
     scales = np.maximum(np.abs(weights).max(-2), 1e-12) / np.float32(_WEIGHT_RANGE)
     return np.rint(weights / scales[..., None, :]).astype(np.int8), scales

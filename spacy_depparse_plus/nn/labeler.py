@@ -9,9 +9,10 @@ from ..trees.traversal import breadth_first, levels
 from .batching import Bucket
 from .biaffine import BiaffineScorer
 from .bilstm import INPUT_BOUND, BiLSTM, lstm_step
+from .hidden import HiddenLinear
 from .indexing import take, without_padding
 from .losses import summed_loss
-from .network import ARC_KINDS, Network, Words, arc_kinds
+from .network import ARC_KINDS, Network, NetworkInput, arc_kinds
 from .spec import Inventory, Sizes
 
 # "local" has no history. It is the baseline of the others.
@@ -28,11 +29,14 @@ class TreeLSTM(nn.Module):
     def __init__(self, *, width: int, hidden: int) -> None:
         super().__init__()
         self.width = hidden
-        self.inputs = nn.Linear(width, 4 * hidden, bias=False)
-        self.recurrent = nn.Linear(hidden, 4 * hidden)
+        self.inputs = HiddenLinear(width, 4 * hidden, bias=False)
+        self.recurrent = HiddenLinear(hidden, 4 * hidden)
 
     def forward(self, vectors: Tensor, heads: Ints) -> Tensor:
-        """vectors: (words, width) -> (words, hidden)"""
+        """Pass each word's state down to its children.
+
+        vectors: (words, width) -> (words, hidden)
+        """
         gates, place = self.inputs(vectors).float(), np.zeros(len(heads), np.int64)
         cell = gates.new_zeros(1, self.width)
         states, order = [cell], levels(heads)
@@ -53,25 +57,27 @@ class LabelerNetwork(Network):
 
     def __init__(self, *, sizes: Sizes, inventory: Inventory) -> None:
         super().__init__(sizes=sizes, inventory=inventory)
-        hidden, labels = sizes.scorer_width, len(inventory.deprels)
+        hidden, labels = sizes.top_width, len(inventory.deprels)
         width = 2 * hidden
-        self.project = nn.Linear(self.width, 2 * width)
+        self.project = HiddenLinear(self.width, 2 * width)
         self.kinds = nn.Parameter(0.1 * torch.randn(ARC_KINDS, width))
         self.arc_norm = nn.LayerNorm(width)
         self.history: BiLSTM | TreeLSTM | None = None
-        if sizes.scorer == "tree":
+        if sizes.kind == "tree":
             self.history = TreeLSTM(width=width, hidden=hidden)
-        elif sizes.scorer != "local":
+        elif sizes.kind != "local":
             self.history = BiLSTM(width=width, hidden=hidden, depth=1)
-        self.merge = nn.Linear(width + (self.history.width if self.history else 0), width)
+        self.merge = HiddenLinear(width + (self.history.width if self.history else 0), width)
         self.label = nn.Linear(width, labels)
         nn.init.zeros_(self.label.weight)
         if sizes.guided:
             self.scorer = BiaffineScorer(sizes, width=self.width, labels=labels)
             self.proposals = nn.Linear(labels, width)
 
-    def forward(self, words: Words, heads: Ints) -> tuple[Tensor, Tensor]:
-        """heads: (words,), a forest
+    def forward(self, words: NetworkInput, heads: Ints) -> tuple[Tensor, Tensor]:
+        """Score the labels of the given arcs.
+
+        heads: (words,), a forest
         returns: label scores (words, labels), and how likely the guide finds each arc (words,)
         """
         parts = []
@@ -105,10 +111,13 @@ class LabelerNetwork(Network):
         return both[:, :-1], both[:, -1]
 
     def _in_sequence(self, arcs: Tensor, heads: Ints, bucket: Bucket) -> Tensor:
-        """arcs: (cells, width), heads: (cells,) -> (cells, 2 * scorer_width)"""
+        """Read the arcs with the BiLSTM, in the labeler's order.
+
+        arcs: (cells, width), heads: (cells,) -> (cells, 2 * top_width)
+        """
         count, width = bucket.words.shape
         order = np.arange(count * width)
-        if self.sizes.scorer == "breadth_first":
+        if self.sizes.kind == "breadth_first":
             order = breadth_first(heads, np.arange(count + 1) * width)
             # Padding is a row of roots, which must go back to the end.
             order = order[(order // width * 2 + ~bucket.real.ravel()[order]).argsort(kind="stable")]
@@ -116,6 +125,6 @@ class LabelerNetwork(Network):
         states = self.history(ordered, bucket.lengths)  # type: ignore[misc]
         return take(states.flatten(0, 1), order.argsort())
 
-    def loss(self, words: Words, heads: Ints, labels: Ints) -> Tensor:
+    def loss(self, words: NetworkInput, heads: Ints, labels: Ints) -> Tensor:
         with self.precision(words):
             return summed_loss(self(words, heads)[0], self.tensor(labels)) / len(heads)

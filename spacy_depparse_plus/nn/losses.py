@@ -28,7 +28,7 @@ def log_softmax(scores: np.ndarray) -> np.ndarray:
 
 
 def mixed_precision(device: torch.device, wanted: bool = True) -> torch.autocast:
-    """bfloat16 where the hardware has it; emulated, it is slower than float32."""
+    """A block that computes in bfloat16 where the hardware has it. Emulated, that is slow."""
     if device.type == "cuda":
         return torch.autocast(
             "cuda", torch.bfloat16, wanted and torch.cuda.is_bf16_supported(False)

@@ -27,7 +27,7 @@ def arc_kinds(heads: Ints, words: Ints | None = None) -> Ints:
     return len(_LENGTHS) + np.sign(offset) * _LENGTHS.searchsorted(abs(offset), "right")
 
 
-class Words(NamedTuple):
+class NetworkInput(NamedTuple):
     """A network's input.
 
     table: (types, width), from the network's `embedding`
@@ -46,7 +46,7 @@ class Words(NamedTuple):
 
 
 class Network(nn.Module):
-    """`width` is that of its states."""
+    """Embeds words and encodes their sentences into states of `width`. Subclasses add the top."""
 
     # The most cells and padding of a bucket in inference. On a CPU, it should stay in the cache.
     bucket_limits = 448, 24
@@ -68,7 +68,7 @@ class Network(nn.Module):
     def tensor(self, array: np.ndarray) -> Tensor:
         return torch.as_tensor(array, device=self.treebanks.device)
 
-    def precision(self, words: Words) -> torch.autocast:
+    def precision(self, words: NetworkInput) -> torch.autocast:
         """For training. On a CPU, bfloat16 compiles a kernel for each new shape, which only
         large products pay for.
         """
@@ -76,7 +76,7 @@ class Network(nn.Module):
         products = len(words.types) * sum(x.numel() for x in weights if x.requires_grad)
         return mixed_precision(words.table.device, products > 2e9 or not words.table.is_cpu)
 
-    def encoded(self, words: Words) -> Iterator[tuple[Bucket, Tensor]]:
+    def encoded(self, words: NetworkInput) -> Iterator[tuple[Bucket, Tensor]]:
         """Each bucket of sentences with its states, (sentences, words, width)."""
         if not len(words.types):
             return
@@ -96,7 +96,10 @@ class Network(nn.Module):
     def _states(
         self, table: Tensor, types: Ints, treebanks: Ints, lengths: Ints, extra: Tensor | None
     ) -> Tensor:
-        """types, treebanks: (sentences, words); extra: (sentences, words, any), for `context`"""
+        """The encoder's states for one bucket.
+
+        types, treebanks: (sentences, words); extra: (sentences, words, any), for `context`
+        """
         vectors = take(table, types) + take(self.treebanks, treebanks)
         if self.context is not None:
             vectors = vectors + self.context(self.dropout(extra))

@@ -13,14 +13,14 @@ from .bilstm import BiLSTM
 from .features import READINGS
 from .graph import Decoded, GraphScorer, Search
 from .losses import IGNORE, log_softmax, partial_loss, summed_loss
-from .network import Network, Words
+from .network import Network, NetworkInput
 from .pointer import StackPointer
 from .segmenter import SegmentationTargets, Segmenter
 from .selection import HeadSelectionScorer
 from .spec import Inventory, Sizes
 from .tagger import LISTED, Tagger
 
-SCORERS = {
+KINDS = {
     "biaffine": BiaffineScorer,
     "head_selection": HeadSelectionScorer,
     "stack_pointer": StackPointer,
@@ -37,7 +37,9 @@ class Annotation(NamedTuple):
 
 
 class Analysis(NamedTuple):
-    """heads, deprels: (trees, words), best first
+    """The trees and tags that a parser has found for a batch.
+
+    heads, deprels: (trees, words), best first
     bundles, tags: (words,), UNKNOWN without a tagger
     scores: (trees, sentences), as in Decoded
     probabilities: (trees, words, 2), of each head and of its label, if they were wanted
@@ -52,6 +54,8 @@ class Analysis(NamedTuple):
 
 
 class ParserNetwork(Network):
+    """A parser's segmenter, tagger and scorer of trees, around one encoder."""
+
     def __init__(self, *, sizes: Sizes, inventory: Inventory) -> None:
         super().__init__(sizes=sizes, inventory=inventory)
         self.segmenter = Segmenter(sizes, splits=inventory.splits)
@@ -64,7 +68,7 @@ class ParserNetwork(Network):
                 tags=len(inventory.tags),
                 has_lexicon=READINGS in sizes.features,
             )
-        self.scorer: GraphScorer = SCORERS[sizes.scorer](
+        self.scorer: GraphScorer = KINDS[sizes.kind](
             sizes, width=self.width, labels=len(inventory.deprels)
         )
         for reader in filter(None, (self.scorer, self.tagger)):
@@ -73,7 +77,7 @@ class ParserNetwork(Network):
         if isinstance(self.scorer, StackPointer):
             self.bucket_limits = 2**11, 2**9  # each step costs the same calls in any bucket
 
-    def analyse(self, words: Words, search: Search) -> Analysis:
+    def analyse(self, words: NetworkInput, search: Search) -> Analysis:
         count, k = len(words.types), search.k or 1
         # Padding is written to a last place, which is then cut off.
         heads, deprels = np.empty((2, count + 1, k), np.int64)
@@ -95,7 +99,9 @@ class ParserNetwork(Network):
         sure = None if sure is None else sure[:-1].swapaxes(0, 1)
         return Analysis(heads[:-1].T, deprels[:-1].T, tags[0, :-1], tags[1, :-1], scores, sure)
 
-    def loss(self, words: Words, gold: Annotation, segmentation: SegmentationTargets) -> Tensor:
+    def loss(
+        self, words: NetworkInput, gold: Annotation, segmentation: SegmentationTargets
+    ) -> Tensor:
         """The loss per word. IGNORE marks what `gold` does not annotate."""
         loss = self.segmenter.loss(segmentation)
         with self.precision(words):
@@ -116,8 +122,8 @@ class ParserNetwork(Network):
         return loss / len(words.types)
 
 
-def _fits(words: Words, bucket: Bucket) -> Ints | None:
-    """(sentences, words, bundles), if the network reads a lexicon."""
+def _fits(words: NetworkInput, bucket: Bucket) -> Ints | None:
+    """How well each bundle fits the lexicon, (sentences, words, bundles), if it reads one."""
     readings = words.features.get(READINGS)
     if readings is None or readings.fits is None:
         return None
@@ -129,7 +135,7 @@ def _best(scores: Tensor) -> Ints:
 
 
 def _probabilities(found: Decoded, bucket: Bucket, of_arcs: float, of_labels: float) -> Floats:
-    """(sentences, trees, words, 2)"""
+    """The probabilities of each head and of its label, (sentences, trees, words, 2)."""
     marginals = arc_marginals(found.arcs / of_arcs, bucket.lengths)
     heads = np.take_along_axis(marginals[:, None], found.heads[..., None], 3)[..., 0]
     labels = np.exp(log_softmax(found.labels.cpu().numpy() / of_labels).max(-1))[found.arc_of]

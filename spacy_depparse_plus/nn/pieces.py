@@ -64,7 +64,10 @@ def _windows(first: int, last: int, size: int) -> Iterator[tuple[int, int, int]]
 
 
 def _run(transformer: nn.Module, ids: Ints, bounds: Ints) -> Tensor:
-    """ids: (cells,), the windows end to end -> (cells, width)"""
+    """Encode the windows, in buckets by their length.
+
+    ids: (cells,), the windows end to end -> (cells, width)
+    """
     device = next(transformer.parameters()).device
     # Padding changes the last bits of a result, which would tie it to its batch.
     exact = device.type == "cpu" and not transformer.training

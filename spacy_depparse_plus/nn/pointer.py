@@ -10,6 +10,7 @@ from .batching import Bucket
 from .biaffine import REACH, BiaffineScorer
 from .bilstm import lstm_step
 from .graph import Decoded, Search
+from .hidden import HiddenLinear
 from .indexing import at, distances, on, take, without_padding
 from .losses import IGNORE, summed_loss
 from .spec import Sizes
@@ -29,11 +30,11 @@ class StackPointer(BiaffineScorer):
 
     def __init__(self, sizes: Sizes, *, width: int, labels: int) -> None:
         super().__init__(sizes, width=width, labels=labels)
-        hidden, self.guided = sizes.scorer_width, sizes.guided
-        self.reading = nn.Linear(width, 2 * hidden)
+        hidden, self.guided = sizes.top_width, sizes.guided
+        self.reading = HiddenLinear(width, 2 * hidden)
         self.no_word = nn.Parameter(torch.zeros(1, 1, hidden))
-        self.inputs = nn.Linear(hidden, 4 * hidden, bias=False)
-        self.recurrent = nn.Linear(hidden, 4 * hidden)
+        self.inputs = HiddenLinear(hidden, 4 * hidden, bias=False)
+        self.recurrent = HiddenLinear(hidden, 4 * hidden)
         self.query, self.key = nn.Linear(hidden, hidden), nn.Linear(hidden, hidden)
         self.history = nn.Linear(hidden, sizes.label_width)
         # Without a guide, it starts out preferring near words.
@@ -44,7 +45,9 @@ class StackPointer(BiaffineScorer):
             nn.init.zeros_(parameter)
 
     def _read(self, states: Tensor, arcs: Tensor, lengths: Ints) -> tuple[Tensor, Tensor, Tensor]:
-        """returns: the decoder's inputs (sentences, words + 1, hidden), the last for no word;
+        """Prepare a bucket's states for the decoder.
+
+        returns: the decoder's inputs (sentences, words + 1, hidden), the last for no word;
         the keys (sentences, words, hidden); and the bias (sentences, words + 1, words) of
         pointing at each word with another on top
         """
@@ -59,7 +62,9 @@ class StackPointer(BiaffineScorer):
         return inputs, self.key(keys), bias
 
     def _point(self, hidden: Tensor, keys: Tensor, bias: Tensor) -> Tensor:
-        """hidden: (sentences, n, hidden), keys: (sentences, hidden, words), bias: as the result
+        """Score the words that the decoder may point to.
+
+        hidden: (sentences, n, hidden), keys: (sentences, hidden, words), bias: as the result
         returns: (sentences, n, words)
         """
         query = nn.functional.leaky_relu(self.query(hidden), 0.1)
@@ -68,7 +73,9 @@ class StackPointer(BiaffineScorer):
     def _step(
         self, gates: Tensor, keys: Tensor, bias: Tensor, state: Tensor, cell: Tensor, *rows: Ints
     ) -> tuple[Tensor, Tensor, Tensor]:
-        """gates, bias: with a row for each cell; state, cell: (sentences, beam, hidden)
+        """One step of the decoder, for every partial tree in the beam.
+
+        gates, bias: with a row for each cell; state, cell: (sentences, beam, hidden)
         rows: each (sentences, beam): the row that is continued, and the cells of the context
         returns: the new state and cell, and the scores (sentences, beam, words)
         """

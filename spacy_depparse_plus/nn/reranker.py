@@ -8,10 +8,11 @@ from torch import Tensor, nn
 
 from ..trees.arrays import Ints
 from .biaffine import BiaffineScorer
+from .hidden import HiddenLinear
 from .indexing import without_padding
 from .losses import mixed_precision
-from .network import Network, Words
-from .rankers import SCORERS
+from .network import Network, NetworkInput
+from .rankers import KINDS
 from .rankers.nodes import WORD_CLASSES, Nodes
 from .spec import Inventory, Sizes
 
@@ -20,7 +21,9 @@ _NODES_AT_ONCE = 2**15
 
 
 class Lists(NamedTuple):
-    """heads, labels: (trees, words); the two labels after the inventory's are root and other
+    """The candidate trees of a batch, as the reranker's network reads them.
+
+    heads, labels: (trees, words); the two labels after the inventory's are root and other
     tags, hashes: (words,)
     scores: (trees, sentences), the parser's; -inf where a sentence has no more trees
     """
@@ -33,21 +36,26 @@ class Lists(NamedTuple):
 
 
 class RerankerNetwork(Network):
+    """Scores whole trees."""
+
     def __init__(self, *, sizes: Sizes, inventory: Inventory) -> None:
         super().__init__(sizes=sizes, inventory=inventory)
-        if sizes.scorer == "iornn" and (sizes.depth or sizes.context_width):
+        if sizes.kind == "iornn" and (sizes.depth or sizes.context_width):
             raise ValueError("The IORNN generates the words, so it needs depth = 0 and no tok2vec.")
-        self.project = nn.Linear(self.width, sizes.scorer_width)
-        self.ranker = SCORERS[sizes.scorer](sizes, len(inventory.deprels) + 2)
+        self.project = HiddenLinear(self.width, sizes.top_width)
+        self.ranker = KINDS[sizes.kind](sizes, len(inventory.deprels) + 2)
         if sizes.guided:
             self.scorer = BiaffineScorer(sizes, width=self.width, labels=len(inventory.deprels))
 
-    def forward(self, words: Words, lists: Lists) -> Tensor:
-        """returns: (trees, sentences)"""
+    def forward(self, words: NetworkInput, lists: Lists) -> Tensor:
+        """The score of each candidate tree, (trees, sentences)."""
         return sum(self._scores(words, lists))  # type: ignore[return-value]
 
-    def _scores(self, words: Words, lists: Lists) -> Tensor:
-        """(2, trees, sentences): the ranker's and the guide's. The trees share word vectors."""
+    def _scores(self, words: NetworkInput, lists: Lists) -> Tensor:
+        """The two parts of each tree's score.
+
+        (2, trees, sentences): the ranker's and the guide's. The trees share word vectors.
+        """
         parts, sentences = [], []
         for bucket, states in self.encoded(words):
             vectors = self.project(states).float().flatten(0, 1).tanh()
@@ -86,7 +94,9 @@ class RerankerNetwork(Network):
         both = labels + heads[self.tensor(distinct)][:, None]
         return both[self.tensor(arc_of), self.tensor(nodes.labels)].float()
 
-    def loss(self, words: Words, lists: Lists, errors: Ints, *, kind: str, margin: float) -> Tensor:
+    def loss(
+        self, words: NetworkInput, lists: Lists, errors: Ints, *, kind: str, margin: float
+    ) -> Tensor:
         """The first tree of `lists` is the gold one.
 
         errors: (trees, sentences), the number of wrong arcs; negative where not annotated
@@ -97,7 +107,7 @@ class RerankerNetwork(Network):
         scores = ranked + guided.detach()
         taught, wrong = self.tensor(errors[0] == 0), self.tensor(errors[1:])
         given = self.tensor(lists.scores[1:]).float()
-        if self.sizes.scorer == "iornn":
+        if self.sizes.kind == "iornn":
             losses = -scores[0]
         elif kind == "softmax":
             # The best trees of the list should get all the probability of the mixture.

@@ -73,7 +73,10 @@ def session(
     constants: dict[str, np.ndarray],
     outputs: Sequence[str],
 ) -> onnxruntime.InferenceSession:
-    """`inputs` gives the dtype of each. The outputs are float32."""
+    """A session that runs a graph of these nodes on one thread.
+
+    `inputs` gives the dtype of each. The outputs are float32.
+    """
     tensors = [
         _message({1: list(x.shape), 2: ELEMENTS[x.dtype.name], 8: name, 9: x.tobytes()})
         for name, x in constants.items()

@@ -50,6 +50,8 @@ class SegmentationTargets(NamedTuple):
 
 
 class Segmenter(nn.Module):
+    """Scores sentence starts and splits from a window of tokens."""
+
     traced = ("_scores",)
 
     def __init__(self, sizes: EncoderSizes, *, splits: int) -> None:
@@ -84,7 +86,10 @@ class Segmenter(nn.Module):
     def _scores(
         self, table: Tensor, near: Ints, inside: Floats, types: Ints, spaced: Ints, *cues: Ints
     ) -> Tensor:
-        """near: (centres, window), into the others; inside: the same and 1, 0 in another block"""
+        """The scores for the token at the centre of each window.
+
+        near: (centres, window), into the others; inside: the same and 1, 0 in another block
+        """
         vectors = take(table, types) + take(self.spacing, spaced)
         for cue in cues:
             vectors = vectors + take(self.layout, cue)

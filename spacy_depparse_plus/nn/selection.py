@@ -5,6 +5,7 @@ from torch import Tensor, nn
 
 from .bilstm import SequenceDropout
 from .graph import GraphScorer
+from .hidden import HiddenLinear
 from .spec import Sizes
 
 # A vector for every pair of words would take gigabytes in the longest sentences.
@@ -12,10 +13,12 @@ _VALUES_AT_ONCE = 2**22
 
 
 class HeadSelectionScorer(GraphScorer):
+    """Scores arcs and labels with one hidden layer each (Zhang et al. 2017)."""
+
     def __init__(self, sizes: Sizes, *, width: int, labels: int) -> None:
         super().__init__()
         self.widths = [sizes.arc_width] * 2 + [sizes.label_width] * 2
-        self.project = nn.Linear(width, sum(self.widths))
+        self.project = HiddenLinear(width, sum(self.widths))
         self.dropout = SequenceDropout(0.0)
         self.root = nn.Parameter(torch.zeros(sizes.arc_width))
         self.arc = nn.Linear(sizes.arc_width, 1, bias=False)

@@ -8,9 +8,12 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True, kw_only=True)
 class EncoderSizes:
-    """As `architectures/model.py` explains them.
+    """The sizes of a network's embedding, encoder and segmenter.
 
-    context_width, vector_width: of the tok2vec's vectors and of the pretrained ones
+    `architectures/model.py` explains those that a config sets.
+
+    context_width: the width of the tok2vec's output.
+    vector_width: the width of the pretrained vectors.
     """
 
     rows: int
@@ -30,14 +33,18 @@ class EncoderSizes:
 
 @dataclass(frozen=True, kw_only=True)
 class Sizes(EncoderSizes):
-    """Adds what stands above the encoder. `scorer` names it, and decides which sizes count."""
+    """The sizes of a whole network: its encoder, and the part on top of it.
 
-    scorer: str = "biaffine"
+    kind: names that part, and decides which of the other sizes count
+    top_width, top_depth: the width and the layers of its decoder, history or ranker
+    """
+
+    kind: str = "biaffine"
     arc_width: int = 0
     label_width: int = 0
     tag_width: int = 0
-    scorer_width: int = 0
-    scorer_depth: int = 0
+    top_width: int = 0
+    top_depth: int = 0
     guided: bool = False
     associations: int = 0
 

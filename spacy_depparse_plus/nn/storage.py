@@ -17,12 +17,16 @@ from .spec import Inventory, Sizes
 
 FORMAT_VERSION = 3
 UNTRAINED = save({})
+_STORED_NAMES = {"kind": "scorer", "top_width": "scorer_width", "top_depth": "scorer_depth"}
 _SCALE = ".scale"
 _COARSE, _LARGE = (".table", ".up", ".down"), 2**18
 
 
 def dump_tensors(tensors: dict[str, Tensor], spec: dict[str, Any], *, compact: bool) -> bytes:
-    """compact: round embedding tables, adapters and large matrices to 8 bits, and the rest to 16"""
+    """The bytes of a safetensors file, with `spec` in its header.
+
+    compact: round embedding tables, adapters and large matrices to 8 bits, and the rest to 16
+    """
     stored = {}
     for name, weights in tensors.items():
         weights = weights.detach().cpu()
@@ -43,7 +47,10 @@ def dump_tensors(tensors: dict[str, Tensor], spec: dict[str, Any], *, compact: b
 
 
 def dump_network(network: Network, *, compact: bool = False, base: bytes | None = None) -> bytes:
-    """base: a stored network. What is the same in it is left out, and loading needs it again."""
+    """The bytes of a network's file.
+
+    base: a stored network. What is the same in it is left out, and loading needs it again.
+    """
     shared = load_tensors(base) if base else {}
     tensors = {
         name: weights
@@ -51,7 +58,7 @@ def dump_network(network: Network, *, compact: bool = False, base: bytes | None 
         if name not in shared or not torch.equal(weights.cpu(), shared[name].float())
     }
     spec = {
-        "sizes": asdict(network.sizes),
+        "sizes": {_STORED_NAMES.get(k, k): v for k, v in asdict(network.sizes).items()},
         "inventory": asdict(network.inventory),
         "base": base and hashlib.sha256(base).hexdigest(),
     }
@@ -63,7 +70,7 @@ def read_inventory(path: Path) -> Inventory:
 
 
 def read_sizes(path: Path) -> Sizes:
-    return Sizes(**_header(path)["sizes"])
+    return _sizes(_header(path))
 
 
 def read_format(path: Path) -> int:
@@ -76,10 +83,13 @@ def _header(path: Path) -> dict[str, Any]:
 
 
 def load_network(data: bytes, base: Path | None = None) -> Network:
-    """`base` is read only if the network was stored with one."""
+    """The network in the bytes of a file, of any format version so far.
+
+    `base` is read only if the network was stored with one.
+    """
     tensors, spec = load_tensors(data), load_spec(data)
     with torch.random.fork_rng(devices=[]):  # loading must not disturb the caller's seed
-        network = build_network(Sizes(**spec["sizes"]), _inventory(spec))
+        network = build_network(_sizes(spec), _inventory(spec))
     if spec.get("base"):
         shared = base.read_bytes() if base else b""
         if hashlib.sha256(shared).hexdigest() != spec["base"]:
@@ -90,6 +100,11 @@ def load_network(data: bytes, base: Path | None = None) -> Network:
         tensors = {k: v for k, v in network.state_dict().items() if k.endswith(".layout")} | tensors
     network.load_state_dict(tensors)
     return network
+
+
+def _sizes(spec: dict[str, Any]) -> Sizes:
+    names = {stored: name for name, stored in _STORED_NAMES.items()}
+    return Sizes(**{names.get(key, key): value for key, value in spec["sizes"].items()})
 
 
 def _inventory(spec: dict[str, Any]) -> Inventory:

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from ..trees.arrays import Ints
 from .bilstm import SequenceDropout
 from .composed import Composed
+from .hidden import HiddenLinear
 from .indexing import take
 
 # How well a bundle fits what the lexicon knows of a word.
@@ -43,11 +44,16 @@ class BundleScorer(Composed):
         return self.membership @ self.parts
 
     def forward(self, vectors: Tensor) -> Tensor:
-        """vectors: (..., width) -> (..., bundles)"""
+        """Score every bundle.
+
+        vectors: (..., width) -> (..., bundles)
+        """
         return nn.functional.linear(vectors, self.weight, self.bias)
 
 
 class Tagger(nn.Module):
+    """Scores each word's bundle and its XPOS."""
+
     traced = ("forward",)
 
     def __init__(
@@ -55,7 +61,7 @@ class Tagger(nn.Module):
     ) -> None:
         super().__init__()
         self.bonuses = nn.Parameter(torch.tensor(_FIRST_BONUSES)) if has_lexicon else None
-        self.project = nn.Linear(width, hidden)
+        self.project = HiddenLinear(width, hidden)
         self.dropout = SequenceDropout(0.0)
         self.bundle = BundleScorer(width=hidden, bundles=bundles)
         self.tag = nn.Linear(hidden, tags)

@@ -67,11 +67,11 @@ class Symbol:
     def unsqueeze(self, dim: int) -> "Symbol":
         return self.op("Unsqueeze", [dim])
 
-    def flatten(self, first: int, last: int = -1) -> "Symbol":
-        """From a dimension to the last, or all but the last."""
-        if last == -1:
+    def flatten(self, first: int = 0, last: int = -1) -> "Symbol":
+        if first >= 0 and last == -1:
             return self.op("Reshape", [0] * first + [-1])
-        return self.op("Flatten", axis=last + 1)
+        after = [] if last == -1 else [self.op("Shape", start=last + 1)]
+        return self.op("Reshape", self.cat([self.op("Shape", end=first), [-1], *after], 0))
 
     def split(self, sizes: list[int], dim: int) -> list["Symbol"]:
         return _record("Split", [self, sizes], len(sizes), axis=dim)
@@ -80,7 +80,7 @@ class Symbol:
         return _record("Split", [self], count, axis=dim, num_outputs=count)
 
     @staticmethod
-    def cat(parts: Sequence["Symbol"], dim: int) -> "Symbol":
+    def cat(parts: Sequence[Any], dim: int) -> "Symbol":
         return _record("Concat", parts, axis=dim)[0]
 
     def on(self, array: "Symbol") -> "Symbol":

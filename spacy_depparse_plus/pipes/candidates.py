@@ -5,13 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..inputs.batches import numbered
 from ..lang.clauses import universal
 from ..trees.arrays import Floats, Ints
-from .text import numbered
 
 
 class Candidates(NamedTuple):
-    """heads, labels: (trees, words); `labels` points into `names`
+    """The trees among which a reranker chooses, for all sentences of a batch.
+
+    heads, labels: (trees, words); `labels` points into `names`
     scores: (trees, sentences), the parser's; -inf where a sentence has no more trees
     bounds: where each sentence starts, and the last one ends
     probabilities: (trees, words, 2), if the parser's `confidence` is on
@@ -25,7 +27,10 @@ class Candidates(NamedTuple):
     probabilities: Floats | None = None
 
     def taken(self, rows: Ints) -> "Candidates":
-        """rows: (trees, sentences), the trees to keep of each sentence"""
+        """Some of the trees.
+
+        rows: (trees, sentences), the trees to keep of each sentence
+        """
         cells = rows.repeat(np.diff(self.bounds), 1), np.arange(self.bounds[-1])
         return self._replace(
             heads=self.heads[cells],
@@ -50,7 +55,10 @@ class Candidates(NamedTuple):
         return Candidates(heads, labels, names, scores, self.bounds)
 
     def errors(self, heads: Ints, deprels: Sequence[str] | None) -> Ints:
-        """(trees, sentences): the wrong arcs. Without `deprels`, only heads count."""
+        """How many errors each tree has.
+
+        (trees, sentences): the wrong arcs. Without `deprels`, only heads count.
+        """
         wrong = self.heads != heads
         if deprels is not None:
             names = list(map(universal, self.names))
@@ -59,7 +67,10 @@ class Candidates(NamedTuple):
         return np.add.reduceat(wrong, self.bounds[:-1], 1, np.int64)
 
     def best(self, own: np.ndarray, weight: float) -> Ints:
-        """(1, sentences): the winners under the mixture of equation 7.26."""
+        """The best tree of each sentence.
+
+        (1, sentences): the winners under the mixture of equation 7.26.
+        """
         missing = np.isinf(self.scores)
         mixed = weight * own + (1 - weight) * np.where(missing, 0, self.scores)
         return np.where(missing, -np.inf, mixed).argmax(0)[None]

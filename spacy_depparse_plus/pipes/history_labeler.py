@@ -10,15 +10,15 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..corpus.rewrite import write_labels
+from ..inputs.batches import Reference, joined_words, numbered
+from ..inputs.targets import gold_arcs
 from ..lang.clauses import universal
 from ..nn.labeler import ORDERS, LabelerNetwork
 from ..nn.losses import IGNORE, log_softmax
-from ..nn.network import Words
+from ..nn.network import NetworkInput
 from ..trees.arrays import Floats, Ints
 from ..trees.traversal import distinct_labels
 from .parser import TEMPERATURES
-from .targets import gold_arcs
-from .text import Reference, joined_words, numbered
 from .tree_pipe import TreePipe, Trees
 
 _BONUSES = 0.0, 0.25, 0.5, 0.75, 1.0, 1.5, 2.0
@@ -27,15 +27,17 @@ _SURE = 0.35
 
 
 class Labels(NamedTuple):
+    """The labeler's prediction: a label and its probability for each word of the trees."""
+
     trees: Trees
     deprels: list[str]
     probabilities: Floats
 
 
-class HistoryLabeler(TreePipe):
+class HistoryLabeler(TreePipe[LabelerNetwork]):
     """Relabels a tree, and never moves a head."""
 
-    factory, bundled_scorer, scorers = "history_labeler", "breadth_first", ORDERS
+    factory, bundled_kind, kinds = "history_labeler", "breadth_first", ORDERS
 
     def predict(self, docs: Iterable[Doc]) -> Labels | None:
         if (trees := self.read(docs)) is None:
@@ -75,7 +77,9 @@ class HistoryLabeler(TreePipe):
         best = distinct_labels(probabilities * (trust[:, None] + 1e-6), trees.heads, groups, _SURE)
         return best, probabilities[np.arange(len(best)), best]
 
-    def objective(self, reference: Reference) -> Callable[[LabelerNetwork, Words], torch.Tensor]:
+    def objective(
+        self, reference: Reference
+    ) -> Callable[[LabelerNetwork, NetworkInput], torch.Tensor]:
         heads, labels = gold_arcs(reference, self.network.inventory)
         given = heads
         if all(doc.has_annotation("DEP", require_complete=True) for doc in reference.text.docs):

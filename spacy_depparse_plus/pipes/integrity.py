@@ -14,7 +14,10 @@ CHECKSUMS = "checksums.json"
 
 
 def write_checksums(folder: Path, parts: Iterable[str]) -> None:
-    """`parts` are the names of its files and subfolders."""
+    """Write the file of checksums into a component's folder.
+
+    `parts` are the names of its files and subfolders.
+    """
     paths = [path for name in parts for path in (folder / name, *(folder / name).glob("*"))]
     sums = {x.relative_to(folder).as_posix(): _checksum(x) for x in sorted(paths) if x.is_file()}
     srsly.write_json(folder / CHECKSUMS, sums)
@@ -41,7 +44,7 @@ def reading(path: Path) -> Iterator[None]:
         yield
     except FileNotFoundError as error:
         raise _damaged(Path(error.filename or path), "it is missing") from None
-    except (ValueError, KeyError, SafetensorError) as error:
+    except (ValueError, KeyError, RuntimeError, SafetensorError) as error:
         if str(path) in str(error):
             raise
         raise ValueError(f"Can't load {path}: {error}") from error

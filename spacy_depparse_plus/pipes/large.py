@@ -6,13 +6,16 @@ from ..architectures.adapted import stored_transformer
 from ..architectures.parsers import biaffine_parser
 from ..extras import require
 from ..nn.storage import read_sizes
-from .stored import ADAPTERS, LARGE, WEIGHTS, bundled_folder
+from .weights import ADAPTERS, LARGE, WEIGHTS, bundled_folder
 
 SIZES = ("small", "large")
 
 
 def model_of_size(model: Model, lang: str, size: str, encoder: str | None) -> Model:
-    """`model` is that of the component's config, and `encoder` a folder with the public one."""
+    """The model that a parser of this size uses.
+
+    `model` is that of the component's config, and `encoder` a folder with the public one.
+    """
     if size not in SIZES:
         raise ValueError(f"size must be one of {SIZES}, not {size!r}.")
     if size == "small":

@@ -6,7 +6,7 @@ import spacy
 from spacy.language import Language
 
 from .base import NetworkPipe
-from .stored import BASE, bundled_factories
+from .weights import BASE, bundled_factories
 
 
 def load_pipeline(
@@ -17,7 +17,9 @@ def load_pipeline(
     encoder: str | None = None,
     **config: Any,
 ) -> Language:
-    """size, encoder: of the bundled `biaffine_parser`
+    """A blank pipeline of `lang` or the trained `model`, with the bundled `pipes` added.
+
+    size, encoder: of the bundled `biaffine_parser`
     config: goes to each of our components that has such a setting, unless it is None
     """
     if (lang is None) == (model is None):

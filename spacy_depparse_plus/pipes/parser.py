@@ -15,41 +15,43 @@ from spacy.training import Example
 
 from ..corpus.annotate import LEMMA_KEY, POS_KEY, WordArrays, write_words
 from ..corpus.extensions import COMPUTED, register
-from ..corpus.lists import Tree
+from ..corpus.kbest import Tree
 from ..corpus.stores import FIXED_HEAD, PROBABILITIES, WORDS
 from ..corpus.tokens import Tokens
 from ..corpus.words import WordTable, read_words
+from ..inputs.asides import with_asides, without_asides
+from ..inputs.batches import Reference, WordBatch, batch_of, joined_words, read_reference
+from ..inputs.fixed import constraints
+from ..inputs.lemmas import lemma_keys
+from ..inputs.targets import gold_annotation, gold_arcs, segmentation_targets
+from ..inputs.type_cache import MARK
 from ..lang.agreement import agreeing_bundles
 from ..lang.chunks import give_noun_chunks, noun_chunks
 from ..lang.marks import EMOJI
 from ..nn.features import READINGS
 from ..nn.graph import Search
-from ..nn.network import Words
-from ..nn.parser import SCORERS, Analysis, ParserNetwork
+from ..nn.network import NetworkInput
+from ..nn.parser import KINDS, Analysis, ParserNetwork
 from ..trees.arrays import Bools
-from .asides import with_asides, without_asides
 from .base import NetworkPipe
-from .fixed import constraints
 from .hosts import other_parsers
-from .lemmas import lemma_keys
-from .lexicon import MARK
-from .targets import gold_annotation, gold_arcs, segmentation_targets
-from .text import Reference, Text, joined_words, read_reference, text_of
 
 MAX_K = 1000
 TEMPERATURES = np.geomspace(0.7, 3, 13).round(2).tolist()
 
 
 class Parse(NamedTuple):
+    """A parser's prediction: the annotated words, and the tokens at which sentences start."""
+
     tokens: Tokens
     words: WordArrays
     token_starts: Bools
 
 
-class BiaffineParser(NetworkPipe):
+class BiaffineParser(NetworkPipe[ParserNetwork]):
     """Finds sentences and words, tags them and gives each sentence its best tree."""
 
-    factory, bundled_scorer, scorers = "biaffine_parser", "biaffine", SCORERS
+    factory, bundled_kind, kinds = "biaffine_parser", "biaffine", KINDS
     writes_lemmas = True
 
     _has_warned = False
@@ -93,12 +95,12 @@ class BiaffineParser(NetworkPipe):
             keys[:, LEMMA_KEY] = lemma_keys(
                 text, found.bundles, inventory, lemmatizer, vocab.strings
             )
-        keys[text.lexicon.facts[text.types, MARK] == EMOJI, POS_KEY] = SYM
+        keys[text.type_cache.facts[text.types, MARK] == EMOJI, POS_KEY] = SYM
         probabilities = None if found.probabilities is None else found.probabilities[0]
         words = WordArrays(sentences.token, found.heads[0], keys, sentences.parts, probabilities)
         return Parse(tokens, words, sentences.token_starts)
 
-    def _make_verbs_agree(self, text: Text, found: Analysis) -> None:
+    def _make_verbs_agree(self, text: WordBatch, found: Analysis) -> None:
         inventory, numbers = self.network.inventory, self.cache.bundle_numbers
         bundles = [inventory.bundles[i] for i in found.bundles.tolist()]
         heads, labels = found.heads[0].tolist(), enumerate(found.deprels[0].tolist())
@@ -112,7 +114,7 @@ class BiaffineParser(NetworkPipe):
         for doc in docs:
             doc.noun_chunks_iterator = noun_chunks  # type: ignore[attr-defined]
 
-    def analyse(self, text: Text, k: int | None = None) -> Analysis:
+    def analyse(self, text: WordBatch, k: int | None = None) -> Analysis:
         temperatures = None
         if self.cfg["confidence"]:
             temperatures = self.calibration.get("heads", 1.0), self.calibration.get("labels", 1.0)
@@ -126,7 +128,7 @@ class BiaffineParser(NetworkPipe):
             raise ValueError(f"k must be from 1 to {MAX_K}, not {k}.")
         with self.working():
             with self._lock.held:
-                text = text_of(docs, table, self.cache.lexicon())
+                text = batch_of(docs, table, self.cache.type_cache())
             return self.analyse(text, k)
 
     def kbest(self, sent: Span | Doc, k: int) -> list[Tree]:
@@ -160,14 +162,16 @@ class BiaffineParser(NetworkPipe):
             for start, end, scores in zip(bounds, bounds[1:], found.scores.T.tolist(), strict=False)
         ]
 
-    def objective(self, reference: Reference) -> Callable[[ParserNetwork, Words], torch.Tensor]:
+    def objective(
+        self, reference: Reference
+    ) -> Callable[[ParserNetwork, NetworkInput], torch.Tensor]:
         gold = gold_annotation(reference, self.network.inventory)
         return partial(ParserNetwork.loss, gold=gold, segmentation=segmentation_targets(reference))
 
     def calibrate(self, examples: Sequence[Example]) -> None:
         """Choose the temperatures that give `head_prob` and `dep_prob` the best Brier score."""
         inventory = self.network.inventory
-        reference = read_reference(examples, inventory, self.cache.lexicon())
+        reference = read_reference(examples, inventory, self.cache.type_cache())
         if reference is None:
             return
         heads, deprels = gold_arcs(reference, inventory, strict=False)
@@ -184,7 +188,9 @@ class BiaffineParser(NetworkPipe):
 
 
 class StackPointerParser(BiaffineParser):
-    factory, bundled_scorer, scorers = "stackptr_parser", "stack_pointer", ["stack_pointer"]  # type: ignore[assignment]
+    """The same component around a network that builds each tree from the top down."""
+
+    factory, bundled_kind, kinds = "stackptr_parser", "stack_pointer", ["stack_pointer"]  # type: ignore[assignment]
 
 
 def last_parser(nlp: Language, who: str, before: object = None) -> BiaffineParser:

@@ -17,17 +17,17 @@ from ..corpus.rewrite import stored_probabilities, write_candidates, write_tree
 from ..corpus.stores import CANDIDATES, WORDS
 from ..corpus.tokens import Tokens
 from ..corpus.words import WordTable
+from ..inputs.batches import Reference, WordBatch
+from ..inputs.features import given_fields
+from ..inputs.fixed import constraints
+from ..inputs.targets import gold_arcs
 from ..lang.clauses import clause_heads
 from ..lang.prepositions import NOUNS, VERBS, field_candidates, find_phrases, label_under
-from ..nn.attachment import SCORERS, AttachmentNetwork, Phrases
+from ..nn.attachment import KINDS, AttachmentNetwork, Phrases
 from ..nn.losses import IGNORE
-from ..nn.network import Words
+from ..nn.network import NetworkInput
 from ..trees.arrays import UNKNOWN, Floats, Ints, offsets
 from ..trees.moves import moved, possible_heads
-from .features import given_fields
-from .fixed import constraints
-from .targets import gold_arcs
-from .text import Reference, Text
 from .tree_pipe import TreePipe, Trees
 
 MODES = ("all", "nouns_and_verbs")
@@ -37,7 +37,10 @@ _LEAST = 0.01
 
 
 class Attachments(NamedTuple):
-    """probabilities: (pairs,); heads: (words,), after the moves"""
+    """The reattacher's prediction.
+
+    probabilities: (pairs,); heads: (words,), after the moves
+    """
 
     trees: Trees
     phrases: Phrases
@@ -45,10 +48,10 @@ class Attachments(NamedTuple):
     heads: Ints
 
 
-class PPReattacher(TreePipe):
+class PPReattacher(TreePipe[AttachmentNetwork]):
     """Moves prepositional phrases to likelier heads."""
 
-    factory, bundled_scorer, scorers = "pp_reattacher", "pp_biaffine", SCORERS
+    factory, bundled_kind, kinds = "pp_reattacher", "pp_biaffine", KINDS
 
     def __init__(self, *args: Any, **settings: Any) -> None:
         super().__init__(*args, **settings)
@@ -59,12 +62,15 @@ class PPReattacher(TreePipe):
         return [WORDS, CANDIDATES]
 
     def phrases(
-        self, table: WordTable, text: Text, heads: Ints, *, add_own: bool = True
+        self, table: WordTable, text: WordBatch, heads: Ints, *, add_own: bool = True
     ) -> Phrases:
-        """add_own: a phrase's present head is a candidate, whatever the field rules say"""
+        """Find the prepositional phrases, and their possible heads.
+
+        add_own: a phrase's present head is a candidate, whatever the field rules say
+        """
         objects, prepositions = find_phrases(heads, table.deprel, table.upos)
         bounds, candidates = possible_heads(objects, heads, text.bounds)
-        if self.network.sizes.scorer == "pp_rep" and len(objects):
+        if self.network.sizes.kind == "pp_rep" and len(objects):
             fields = given_fields(text, self.name)
             owners = clause_heads(heads.tolist(), table.deprel, table.xpos)
             lists = []
@@ -77,10 +83,10 @@ class PPReattacher(TreePipe):
             candidates = np.array([word for found in lists for word in found], np.int64)
         return Phrases(objects, prepositions, bounds, candidates)
 
-    def score_pairs(self, text: Text, phrases: Phrases) -> Floats:
+    def score_pairs(self, text: WordBatch, phrases: Phrases) -> Floats:
         if not len(phrases.candidates):
             return np.zeros(0, np.float32)
-        hashes = text.lexicon.hashes[text.types, 0]
+        hashes = text.type_cache.hashes[text.types, 0]
         scores = self.infer(text, lambda network, words: network(words, phrases, hashes))
         return scores.cpu().numpy()
 
@@ -92,7 +98,10 @@ class PPReattacher(TreePipe):
         return self._attach(trees, phrases, scores, self.calibration.get("bonus", 0.0))
 
     def _attach(self, trees: Trees, phrases: Phrases, scores: Floats, bonus: float) -> Attachments:
-        """`bonus` goes to the parser's choice, which knows what this network does not."""
+        """Move the phrases whose best head is another.
+
+        `bonus` goes to the parser's choice, which knows what this network does not.
+        """
         if not len(scores):
             return Attachments(trees, phrases, scores, trees.heads)
         phrase, starts = phrases.phrase_of, phrases.bounds[:-1]
@@ -136,14 +145,14 @@ class PPReattacher(TreePipe):
 
     def objective(
         self, reference: Reference
-    ) -> Callable[[AttachmentNetwork, Words], torch.Tensor] | None:
+    ) -> Callable[[AttachmentNetwork, NetworkInput], torch.Tensor] | None:
         text, heads = reference.text, gold_arcs(reference, self.network.inventory)[0]
         heads = np.where(heads == IGNORE, np.arange(len(heads)), heads)
         phrases = self.phrases(reference.table, text, heads)
         if not len(phrases.objects):
             return None
         right = (phrases.candidates == heads[phrases.objects][phrases.phrase_of]).nonzero()[0]
-        hashes, gold = text.lexicon.hashes[text.types, 0], right - phrases.bounds[:-1]
+        hashes, gold = text.type_cache.hashes[text.types, 0], right - phrases.bounds[:-1]
         return partial(AttachmentNetwork.loss, phrases=phrases, hashes=hashes, gold=gold)
 
     def calibrate(self, examples: Sequence[Example]) -> None:
@@ -166,11 +175,14 @@ class PPReattacher(TreePipe):
         frozen: Sequence[str] = (),
         associations: str | None = None,
     ) -> None:
-        """associations: a file from `depparse-plus workflow count-triples`"""
+        """Start a new network, as every component does.
+
+        associations: a file from `depparse-plus workflow count-triples`
+        """
         counts = load_file(Path(associations)) if associations else {}
         size = len(counts.get("triple_keys", ()))
         self.model.attrs["sizes"] = replace(self.model.attrs["sizes"], associations=size)
-        earlier = self.shim.module
+        earlier = self.weights.shim.module
         super().initialize(get_examples, nlp=nlp, corpus=corpus, base=base, frozen=frozen)
         if counts and self.network is not earlier and self.network.sizes.associations == size:
             self.network.load_state_dict(counts, strict=False)

@@ -5,7 +5,7 @@ from typing import Any
 from spacy.language import Language
 
 from .parser import BiaffineParser
-from .stored import BASE
+from .weights import BASE
 
 _PARSERS = "parser", "beam_parser", "biaffine_parser", "stackptr_parser"
 _TAGGERS = "tagger", "morphologizer", "senter", "sentencizer"
@@ -35,9 +35,9 @@ def replace_parser(
     listened = [name for name, x in nlp.components if getattr(x, "listening_components", None)]
     name = _add_parser(nlp, config, source)
     parser: BiaffineParser = nlp.get_pipe(name)  # type: ignore[assignment]
-    if (inventory := parser.inventory) is None:
+    if (inventory := parser.weights.inventory) is None:
         nlp.remove_pipe(name)
-        raise parser.missing_weights()
+        raise parser.weights.missing()
     replaced = _PARSERS + _TAGGERS + (_LEMMATIZERS if inventory.lemma_endings else ())
     for old, factory in factories.items():
         if factory in replaced or (factory == "attribute_ruler" and not _keep_own_rules(nlp, old)):

@@ -13,37 +13,40 @@ from spacy.tokens import Doc
 from ..corpus.fields import reference_fields, write_fields
 from ..corpus.stores import FIELD
 from ..corpus.tokens import Tokens
+from ..inputs.batches import Reference, numbered
+from ..inputs.inventory import collect_inventory
+from ..inputs.targets import segmentation_targets
 from ..lang.fields import FIELDS, OUTSIDE
 from ..lang.spelling import normalise
 from ..nn.field_tagger import FieldNetwork
-from ..nn.network import Words
+from ..nn.network import NetworkInput
 from ..nn.spec import Inventory
 from ..trees.arrays import UNKNOWN, Bools, Ints, changes
 from .base import NetworkPipe
-from .inventory import collect_inventory
-from .targets import segmentation_targets
-from .text import Reference, numbered
 
 
 class Fields(NamedTuple):
-    """fields, starts: (tokens,); a token without words has the field UNKNOWN"""
+    """The field tagger's prediction.
+
+    fields, starts: (tokens,); a token without words has the field UNKNOWN
+    """
 
     tokens: Tokens
     fields: Ints
     starts: Bools
 
 
-class FieldTagger(NetworkPipe):
+class FieldTagger(NetworkPipe[FieldNetwork]):
     """Finds the words and sentences as a parser would, but writes only fields."""
 
-    factory, bundled_scorer, scorers = "topo_field_tagger", "fields", ["fields"]
+    factory, bundled_kind, kinds = "topo_field_tagger", "fields", ["fields"]
 
     def extensions(self) -> list[str]:
         return [FIELD]
 
     @property
     def labels(self) -> tuple[str, ...]:
-        return tuple(inventory.fields) if (inventory := self.inventory) else ()
+        return tuple(inventory.fields) if (inventory := self.weights.inventory) else ()
 
     def predict(self, docs: Iterable[Doc]) -> Fields | None:
         if (found := self.segmented(list(docs), keep_given=False)) is None:
@@ -78,7 +81,9 @@ class FieldTagger(NetworkPipe):
         inventory = collect_inventory(chain([first], teaching), self.vocab.lang)
         return replace(inventory, fields=list(FIELDS))
 
-    def objective(self, reference: Reference) -> Callable[[FieldNetwork, Words], torch.Tensor]:
+    def objective(
+        self, reference: Reference
+    ) -> Callable[[FieldNetwork, NetworkInput], torch.Tensor]:
         by_token = [
             x for example in reference.examples for x in reference_fields(example.reference)
         ]

@@ -8,32 +8,34 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..corpus.words import WordTable
+from ..inputs.asides import without_asides
+from ..inputs.batches import MAX_WORDS, WordBatch, batch_of, joined_words, read_reference
+from ..inputs.targets import gold_arcs
 from ..lang.clauses import UNIVERSAL, universal
 from ..trees.arrays import UNKNOWN, Ints, is_rooted, run_of
-from .asides import without_asides
-from .base import NetworkPipe
-from .targets import gold_arcs
-from .text import MAX_WORDS, Text, joined_words, read_reference, text_of
+from .base import N, NetworkPipe
 
 
 class Trees(NamedTuple):
     """The words of some Docs. `heads` is the table's column as an array."""
 
     table: WordTable
-    text: Text
+    text: WordBatch
     heads: Ints
 
 
-class TreePipe(NetworkPipe):
+class TreePipe(NetworkPipe[N]):
+    """A component that works on the trees of a parser before it."""
+
     def read(self, docs: Iterable[Doc]) -> Trees | None:
-        """None if the Docs have no words."""
+        """The checked trees of some Docs. None if they have no words."""
         docs = list(docs)
         table = joined_words(docs)[0] if docs else None
         if table is None or not table.form:
             return None
         table = without_asides(docs, table)[0]
         with self._lock.held:
-            text = text_of(docs, table, self.cache.lexicon())
+            text = batch_of(docs, table, self.cache.type_cache())
         heads = np.asarray(table.head)
         sentence = run_of(text.bounds)
         if (heads == UNKNOWN).any():
@@ -59,7 +61,7 @@ class TreePipe(NetworkPipe):
         """The predicted trees, with the heads and universal labels of the same gold words."""
         inventory = self.network.inventory
         trees = self.read(example.predicted for example in examples)
-        reference = read_reference(examples, inventory, self.cache.lexicon())
+        reference = read_reference(examples, inventory, self.cache.type_cache())
         if trees is None or reference is None or trees.table.bounds != reference.table.bounds:
             raise ValueError("To calibrate, the examples need the gold words and sentences.")
         heads = gold_arcs(reference, inventory, strict=False)[0]

@@ -9,31 +9,33 @@ import torch
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ..corpus.lists import stored_lists
+from ..corpus.kbest import stored_lists
 from ..corpus.rewrite import stored_probabilities, write_tree
 from ..corpus.tokens import Tokens
 from ..corpus.words import WordTable
+from ..inputs.batches import Reference, WordBatch, numbered
+from ..inputs.targets import gold_arcs
 from ..nn.losses import IGNORE
-from ..nn.network import Words
-from ..nn.rankers import SCORERS
+from ..nn.network import NetworkInput
+from ..nn.rankers import KINDS
 from ..nn.rankers.nodes import TAGS
 from ..nn.reranker import LOSSES, Lists, RerankerNetwork
 from .candidates import Candidates
 from .parser import BiaffineParser, last_parser
-from .targets import gold_arcs
-from .text import Reference, Text, numbered
 from .tree_pipe import TreePipe, Trees
 
 
 class Choice(NamedTuple):
+    """The reranker's prediction: the trees that were there, and the best candidates."""
+
     trees: Trees
     best: Candidates
 
 
-class TreeReranker(TreePipe):
+class TreeReranker(TreePipe[RerankerNetwork]):
     """Gives each sentence the best of the parser's k trees."""
 
-    factory, bundled_scorer, scorers = "tree_reranker", "gcn", SCORERS
+    factory, bundled_kind, kinds = "tree_reranker", "gcn", KINDS
 
     def __init__(self, *args: Any, **settings: Any) -> None:
         super().__init__(*args, **settings)
@@ -53,11 +55,11 @@ class TreeReranker(TreePipe):
         bounds = np.array(table.bounds)
         return Candidates(found.heads, labels, names, found.scores, bounds, found.probabilities)
 
-    def _lists(self, table: WordTable, text: Text, candidates: Candidates) -> Lists:
+    def _lists(self, table: WordTable, text: WordBatch, candidates: Candidates) -> Lists:
         known = [*self.network.inventory.deprels, "root"]
         numbers = numbered(candidates.names, known)
         labels = np.where(numbers == IGNORE, len(known), numbers)[candidates.labels]
-        tags, hashes = numbered(table.upos, TAGS).clip(min=0), text.lexicon.hashes[text.types, 0]
+        tags, hashes = numbered(table.upos, TAGS).clip(min=0), text.type_cache.hashes[text.types, 0]
         return Lists(candidates.heads, labels, tags, hashes, candidates.scores)
 
     def rank(self, trees: Trees, candidates: Candidates) -> np.ndarray:
@@ -88,9 +90,11 @@ class TreeReranker(TreePipe):
 
     def _seen(self, deprels: Sequence[str]) -> Sequence[str] | None:
         """The labels, if the network tells trees apart by them."""
-        return None if self.network.sizes.scorer.startswith("rcnn") else deprels
+        return None if self.network.sizes.kind.startswith("rcnn") else deprels
 
-    def objective(self, reference: Reference) -> Callable[[RerankerNetwork, Words], torch.Tensor]:
+    def objective(
+        self, reference: Reference
+    ) -> Callable[[RerankerNetwork, NetworkInput], torch.Tensor]:
         table, text = reference.table, reference.text
         gold = gold_arcs(reference, self.network.inventory)[0]
         whole = np.minimum.reduceat(gold, text.bounds[:-1]) != IGNORE
@@ -103,7 +107,7 @@ class TreeReranker(TreePipe):
     def _training_lists(self, reference: Reference) -> Candidates:
         """The lists that the references bring, or else the parser's, down-sampled."""
         text, k = reference.text, self.cfg["k"]
-        if self.network.sizes.scorer == "iornn":  # it learns from gold trees alone
+        if self.network.sizes.kind == "iornn":  # it learns from gold trees alone
             none = np.zeros((0, len(text.types)), np.int64)
             return Candidates(none, none, [], np.zeros((0, len(text.bounds) - 1)), text.bounds)
         if given := stored_lists([x.reference for x in reference.examples], text.bounds, k):

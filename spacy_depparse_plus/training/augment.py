@@ -1,7 +1,7 @@
 """Rewrites training sentences the way people type, and keeps their trees right."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from itertools import cycle
 from random import Random
 
@@ -15,8 +15,10 @@ _ASCII, _OTHER_SHARP_S = 0.12, 0.06
 _OLD_SHARP_S = re.compile(r"(?<=[aeiouäöü])ss(?![aeiouäöüy])")
 
 
-def augment(paragraph: list[Sentence], lang: str, random: Random) -> list[Sentence]:
-    paragraph = [decorated(sentence, lang, random) for sentence in paragraph]
+def augment(
+    paragraph: list[Sentence], lang: str, deprels: Collection[str], random: Random
+) -> list[Sentence]:
+    paragraph = [decorated(sentence, lang, deprels, random) for sentence in paragraph]
     if random.random() < _ASCII:
         paragraph = _rewritten(paragraph, FORM, lambda form: ascii_letters(form, lang))
     elif lang == "de" and random.random() < _OTHER_SHARP_S:

@@ -18,7 +18,10 @@ _LEAST_COUNT, _STOP_SHARE, _LONGEST_ABBREVIATION = 5, 0.9, 5
 
 
 class Counts:
-    """abbreviations: short words that nearly always have a stop, and seldom end a line"""
+    """What counting a text tells about its stops.
+
+    abbreviations: short words that nearly always have a stop, and seldom end a line
+    """
 
     def __init__(self, lines: Iterable[str], lang: str) -> None:
         self._lang = lang

@@ -1,6 +1,7 @@
 """Adds to a training sentence what edited prose lacks: emoji, markup, bullets and gender forms."""
 
 import re
+from collections.abc import Collection
 from random import Random
 
 from ..corpus.conllu import Sentence
@@ -14,9 +15,10 @@ _NO_PERSON = re.compile(r"(?i).*(meter|kinder|männer|länder|häuser|wörter|b�
 _GENDER_MARKS = [":innen", ":innen", "*innen", "_innen", "Innen", "/-innen"]
 
 
-def decorated(sentence: Sentence, lang: str, random: Random) -> Sentence:
-    """Most sentences stay as they are."""
-    shares = {_emoji: 0.03, _emphasis: 0.025, _hashtag: 0.008, _list_mark: 0.02}
+def decorated(sentence: Sentence, lang: str, deprels: Collection[str], random: Random) -> Sentence:
+    """The sentence, now and then with additions. They use only the treebank's own `deprels`."""
+    shares = {_emoji: 0.03, _number: 0.008} if "discourse" in deprels else {}
+    shares |= {_emphasis: 0.025, _hashtag: 0.008, _bullet: 0.012} if "punct" in deprels else {}
     shares |= {_gender_form: 0.1} if lang == "de" else {}
     if not (changes := [change for change, share in shares.items() if random.random() < share]):
         return sentence
@@ -60,7 +62,7 @@ def _emphasis(draft: Draft, random: Random) -> None:
 
 
 def _hashtag(draft: Draft, random: Random) -> None:
-    """spaCy makes a token of the `#`."""
+    """Put a `#` before a noun. spaCy makes a token of it."""
     if nouns := [x for x in draft.words if x.upos in ("NOUN", "PROPN")]:
         noun = random.choice(nouns)
         draft.tokens.insert(
@@ -68,13 +70,14 @@ def _hashtag(draft: Draft, random: Random) -> None:
         )
 
 
-def _list_mark(draft: Draft, random: Random) -> None:
-    if random.random() < 0.6:
-        mark = _mark(draft, random.choice([*BULLETS, "#", ">"]), draft.root, "PUNCT", "punct")
-    else:
-        number = random.choice(["{}.", "{}.", "{}.1", "2.{}"]).format(random.randint(1, 9))
-        mark = _mark(draft, number, draft.root, "NUM", "discourse")
+def _bullet(draft: Draft, random: Random) -> None:
+    mark = _mark(draft, random.choice([*BULLETS, "#", ">"]), draft.root, "PUNCT", "punct")
     draft.tokens.insert(0, Token([mark]))
+
+
+def _number(draft: Draft, random: Random) -> None:
+    number = random.choice(["{}.", "{}.", "{}.1", "2.{}"]).format(random.randint(1, 9))
+    draft.tokens.insert(0, Token([_mark(draft, number, draft.root, "NUM", "discourse")]))
 
 
 def _gender_form(draft: Draft, random: Random) -> None:

@@ -37,7 +37,10 @@ class Word:
 
 @dataclass(eq=False)
 class Token:
-    """`surface` is its spelling if it has several words."""
+    """A token of a draft, with its words.
+
+    `surface` is its spelling if it has several words.
+    """
 
     words: list[Word]
     spaced: bool = True

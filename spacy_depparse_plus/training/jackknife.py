@@ -10,7 +10,7 @@ from spacy.language import Language
 from spacy.util import minibatch
 
 from ..corpus.conllu import Sentence, read_sentences
-from ..corpus.lists import Tree, with_list
+from ..corpus.kbest import Tree, with_list
 from ..corpus.to_docs import parsed_docs
 from ..pipes.parser import last_parser
 from .prepare import write_treebank

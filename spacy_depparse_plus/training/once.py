@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 
-def made(path: Path, make: Callable[[Path], Any]) -> Path:
-    """`path`, which `make` builds under another name unless it exists."""
+def ensure_built(path: Path, make: Callable[[Path], Any]) -> Path:
+    """Return `path`. Unless it exists, `make` first builds it under another name."""
     if not path.exists():
         # Hidden, and without the suffixes by which readers find their files.
         unfinished = path.with_name(f".{path.name.replace('.', '-')}.unfinished")

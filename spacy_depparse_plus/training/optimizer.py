@@ -4,36 +4,29 @@ from collections.abc import Iterable
 from typing import Any
 
 import torch
-from thinc.api import Optimizer, registry, xp2torch
+from thinc.api import Optimizer, registry, warmup_linear, xp2torch
 from torch import Tensor
 from torch.optim.adamw import adamw
 
 from ..nn.losses import mixed_precision
 
 _MUON_MOMENTUM = 0.95
-# Embeddings and output layers learn better with AdamW.
-_HIDDEN_MATRICES = (
-    "weight_ih_l0",
-    "weight_hh_l0",
-    "project.weight",
-    "reading.weight",
-    "inputs.weight",
-    "recurrent.weight",
-    "merge.weight",
-    "widen.weight",
-    "narrow.weight",
-)
 
 
 class FusedAdamW(Optimizer):
-    orthogonal = False
+    """AdamW, or with `orthogonal` Muon for the weights whose keys a shim has put in `hidden`."""
+
+    def __init__(self, *args: Any, orthogonal: bool, **settings: Any) -> None:
+        super().__init__(*args, **settings)
+        self.orthogonal = orthogonal
+        self.hidden: set[tuple[int, str]] = set()
 
     def __call__(
         self, key: tuple[int, str], weights: Any, gradient: Any, *, lr_scale: float = 1.0
     ) -> tuple[Any, Any]:
         """Update `weights` in place."""
         parameter = xp2torch(weights)
-        if self.orthogonal and key[1].endswith(_HIDDEN_MATRICES):
+        if self.orthogonal and key in self.hidden:
             self._muon(key, parameter, xp2torch(gradient), self.learn_rate * lr_scale)
         else:
             self._adamw(key, parameter, xp2torch(gradient), self.learn_rate * lr_scale)
@@ -90,23 +83,31 @@ def _orthogonalised(matrix: Tensor) -> Tensor:
 def make_adamw(
     *,
     learn_rate: float | Iterable[float],
+    warmup_steps: int = 0,
+    total_steps: int | str = 0,
     beta1: float = 0.9,
     beta2: float = 0.99,
     weight_decay: float = 0.01,
     grad_clip: float = 5.0,
     orthogonal: bool = False,
 ) -> Optimizer:
-    """grad_clip: the largest norm of all gradients of one of our networks together.
+    """Make the optimizer.
+
+    warmup_steps, total_steps: if the latter is given, the rate rises to `learn_rate` and then
+        falls to 0. `nlp.initialize` and `nlp.resume_training` pass a variable such as
+        `${training.max_steps}` as its text, and the rate then stays as it is.
+    grad_clip: the largest norm of all gradients of one of our networks together.
     orthogonal: update the BiLSTM and the layers after it with Muon. That needs fewer
         steps, each a little slower.
     """
-    optimizer = FusedAdamW(
+    if isinstance(total_steps, int) and total_steps and isinstance(learn_rate, float):
+        learn_rate = warmup_linear(learn_rate, warmup_steps, total_steps)  # type: ignore[assignment]
+    return FusedAdamW(
         learn_rate,  # type: ignore[arg-type]
         L2=weight_decay,
         beta1=beta1,
         beta2=beta2,
         grad_clip=grad_clip,
         use_averages=False,
+        orthogonal=orthogonal,
     )
-    optimizer.orthogonal = orthogonal
-    return optimizer

@@ -25,7 +25,10 @@ def starts_of(page: str) -> tuple[str, list[int]]:
 
 
 def wrapped(text: str, width: int, first: str = "", later: str = "") -> str:
-    """`first` and `later` are the indents."""
+    """A text in wrapped lines.
+
+    `first` and `later` are the indents.
+    """
     options = {"break_long_words": False, "break_on_hyphens": False}
     return textwrap.fill(text, width, initial_indent=first, subsequent_indent=later, **options)  # type: ignore[arg-type]
 
@@ -42,7 +45,9 @@ def broken_lines(sentences: Sequence[str], random: Random) -> str:
 
 
 class Pages:
-    """sources: lists of sentences, of which each page takes one
+    """Lays sentences out as random pages.
+
+    sources: lists of sentences, of which each page takes one
     abbreviations: with their stop, beside those in `phrases.py`
     """
 

@@ -12,7 +12,7 @@ from ..corpus.conllu import FORM, Sentence, read_sentences
 from .raw import interleaved, raw_sources
 from .repair_german import repair_german
 from .repair_turkish import repair_turkish
-from .sources import SPLITS, describe, language_of, treebank_files
+from .sources import SPLITS, TREEBANKS, describe, language_of, treebank_files
 
 _DESCRIPTION = "corpus.json"
 
@@ -24,7 +24,6 @@ class Recipe(NamedTuple):
     """The treebanks of a corpus, and how to train on them.
 
     related: treebanks of another convention
-    steps: replaces the number of training steps of the configs that it names
     samples: parts of the main treebank's training set, for where that set itself is missing
     large: the variables of `configs/large.cfg`
     repair: mends the main treebank's training sentences and the related treebanks
@@ -33,7 +32,6 @@ class Recipe(NamedTuple):
     main: str
     related: tuple[str, ...] = ()
     encoder: str = "FacebookAI/xlm-roberta-base"
-    steps: dict[str, int] = {}
     samples: tuple[str, ...] = ()
     large: dict[str, Any] = {}
     repair: Callable[[list[Sentence], Related], tuple[list[Sentence], Related]] | None = None
@@ -44,7 +42,6 @@ RECIPES = {
         "de_gsd",
         ("de_pud",),
         "deepset/gbert-base",
-        steps={"large": 1750},
         large={
             "encoder": "deepset/gbert-base",
             "revision": "d50cb1df9660ff2de1af8a5362d322b3d5a1a28a",
@@ -56,21 +53,22 @@ RECIPES = {
     "tr": Recipe(
         "tr_boun",
         ("tr_framenet", "tr_gb", "tr_kenet", "tr_penn"),
-        steps={"student": 5000, "labeler": 150, "reranker": 150},
         samples=("tr_boun_part",),
         repair=repair_turkish,
     ),
-    "tr_imst": Recipe("tr_imst", steps={"transformer": 1000}),
 }
 
 
 def prepare(name: str, corpus: Path, *, downloads: Path, data: Path | None) -> None:
-    """`name` is a key of RECIPES, or a treebank such as `cs_cltt`."""
+    """Read, repair and write the treebanks of a corpus.
+
+    `name` is a key of RECIPES, or a treebank such as `cs_cltt`.
+    """
     recipe = RECIPES.get(name, Recipe(name))
     (train, dev, test), related = read_treebanks(recipe, downloads=downloads, data=data)
     if recipe.repair:
         train, related = recipe.repair(train, related)
-    _write_corpus(recipe, corpus, (train, dev, test), related)
+    _write_corpus(recipe, corpus, (train, dev, test), related, data is not None)
 
 
 def read_treebanks(
@@ -82,7 +80,7 @@ def read_treebanks(
     if not (train and dev):
         samples = [data / "ud" / x / "train.conllu" for x in recipe.samples if data and not train]
         pools = [train or dev, *(_read([path]) for path in samples if path.is_file())]
-        train, dev = (list(chain(*part)) for part in zip(*map(_without_sixth, pools), strict=True))
+        train, dev = (list(chain(*part)) for part in zip(*map(without_sixth, pools), strict=True))
     if not (dev and test):
         raise ValueError(f"{recipe.main} needs a test set, and six or more other sentences.")
     related = {
@@ -91,21 +89,17 @@ def read_treebanks(
     return (train, dev, test), related
 
 
-def prepare_own(file: Path, lang: str, corpus: Path, *, sentences: int) -> None:
-    """From the first `sentences` of a file, or from all for 0. Every sixth becomes dev."""
-    pool = _read([file])[: sentences or None]
-    if len(pool) < 6:
-        raise ValueError(f"{file} needs six or more sentences.")
-    train, dev = _without_sixth(pool)
-    _write_corpus(Recipe(f"{lang}_own"), corpus, (train, dev, []), {})
-
-
-def _without_sixth(pool: list[Sentence]) -> tuple[list[Sentence], list[Sentence]]:
+def without_sixth(pool: list[Sentence]) -> tuple[list[Sentence], list[Sentence]]:
+    """The sentences to train on, and every sixth as the dev set."""
     return [sentence for i, sentence in enumerate(pool, 1) if i % 6], pool[5::6]
 
 
 def _write_corpus(
-    recipe: Recipe, corpus: Path, splits: tuple[list[Sentence], ...], related: Related
+    recipe: Recipe,
+    corpus: Path,
+    splits: tuple[list[Sentence], ...],
+    related: Related,
+    is_local: bool,
 ) -> None:
     shutil.rmtree(corpus / "related", ignore_errors=True)
     (corpus / "related").mkdir(parents=True)
@@ -117,17 +111,14 @@ def _write_corpus(
     description = {
         "lang": language_of(recipe.main),
         "encoder": recipe.encoder,
-        "steps": recipe.steps,
         "large": recipe.large,
         "has_segmenter": recipe in (RECIPES["de"], RECIPES["tr"]),
         "words": sum(len(sentence.words()) for sentence in splits[0]),
         "license": sources[recipe.main].license,
         "sources": [
-            {
-                "name": name,
-                "url": f"https://github.com/{source.repository}",
-                "license": source.license,
-            }
+            {"name": name, "license": source.license}
+            # A local treebank of another name may be the user's own.
+            | ({} if is_local and name not in TREEBANKS else {"url": source.url})
             for name, source in sources.items()
         ],
     }

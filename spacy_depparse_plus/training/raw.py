@@ -1,8 +1,5 @@
-"""Raw text, for a teacher to label and for counts."""
+"""Raw text, for a teacher to label and for the benchmark."""
 
-import gzip
-import re
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, groupby, zip_longest
 from pathlib import Path
@@ -10,10 +7,7 @@ from random import Random
 from typing import NamedTuple
 
 from ..corpus.text import check_decoded, read_lines
-from ..lang.spelling import normalise
 from .sources import fetch, local_data
-
-_INNER_WORD = re.compile(r"(?<=[\w,] )[^\W\d_]{3,}(?![\w-])")
 
 
 def _prose(path: Path) -> Iterator[str]:
@@ -26,6 +20,8 @@ def _token_column(path: Path) -> Iterator[str]:
 
 
 class RawSource(NamedTuple):
+    """Files of public text in a git repository, and how to read their lines."""
+
     repository: str
     revision: str
     pattern: str
@@ -72,15 +68,6 @@ def raw_sources(lang: str, text: str, downloads: Path) -> dict[str, list[str]]:
         return local_sources(Path(text))
     data = local_data()
     return local_sources(data / "raw" / lang) if data else public_sources(lang, downloads)
-
-
-def write_word_counts(lines: Iterable[str], path: Path) -> None:
-    """Count the words that don't open a sentence, where a capital marks no noun."""
-    counts = Counter(word for line in lines for word in _INNER_WORD.findall(line))
-    kept = sorted(
-        (x, n) for x, n in counts.items() if n > 1 and x == normalise(x) and x[1:].islower()
-    )
-    path.write_bytes(gzip.compress("".join(f"{x}\t{n}\n" for x, n in kept).encode(), mtime=0))
 
 
 def interleaved(sources: Iterable[list[str]]) -> list[str]:

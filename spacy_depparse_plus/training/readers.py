@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from random import Random
@@ -11,10 +12,10 @@ from spacy.language import Language
 from spacy.training import Example
 from spacy.util import minibatch, registry
 
-from ..corpus.conllu import FORM, HEAD, Sentence, read_sentences
+from ..corpus.conllu import DEPREL, FORM, HEAD, Sentence, read_sentences
 from ..corpus.text import InputError
 from ..corpus.to_docs import sentences_to_doc
-from ..pipes.inventory import MAIN, TREEBANK
+from ..inputs.inventory import MAIN, TREEBANK
 from .augment import augment, with_whole_compounds
 from .pages import broken_lines
 
@@ -26,6 +27,8 @@ _WHOLE_COMPOUNDS = 0.1
 # The share that gets line breaks, from which the segmenter learns layout.
 _BROKEN_LINES = 0.25
 _OPEN_SHARDS = 16
+# Paragraphs. An epoch has to end, because `spacy debug data` reads a whole one.
+_EPOCH = 2000
 # The share of silver sentences that stay without a match of `favoured`.
 _UNFAVOURED = 0.1
 
@@ -51,7 +54,7 @@ def create_conllu_reader(
     def read(nlp: Language) -> Iterator[Example]:
         sources = [(MAIN, file) for file in conllu_files(path)] + _related(related)
         for treebank, file in sources:
-            for paragraph in minibatch(_trees(file), sentences):
+            for paragraph in minibatch(read_trees(file), sentences):
                 yield _example(nlp, paragraph, treebank, gold_words, gold_tags)
 
     return read
@@ -71,7 +74,9 @@ def create_mixture_reader(
     gold_tags: bool = False,
     seed: int = 0,
 ) -> Reader:
-    """Draws shuffled paragraphs without end. Set `training.max_epochs` to -1.
+    """Draws shuffled paragraphs. Each epoch goes on where the last one ended.
+
+    Set `training.max_epochs` to -1, or spaCy keeps the first epoch and repeats it.
 
     path, related, gold_words, gold_tags: as for depparse_plus.Conllu.v1.
     related_share: the most that they get of the gold paragraphs. Below it, each treebank gets
@@ -82,12 +87,14 @@ def create_mixture_reader(
     augmented: also rewrite sentences the way people type them.
     """
 
-    def read(nlp: Language) -> Iterator[Example]:
+    @lru_cache(1)
+    def draws(nlp: Language) -> Iterator[Example]:
         random = Random(seed)
-        others = {name: list(_trees(file)) for name, file in _related(related)}
+        others = {name: list(read_trees(file)) for name, file in _related(related)}
         total = sum(map(_words, others.values()))
         gold = 1 - silver_share if silver else 1.0
-        main = [sentence for file in conllu_files(path) for sentence in _trees(file)]
+        main = [sentence for file in conllu_files(path) for sentence in read_trees(file)]
+        deprels = {row[DEPREL] for sentence in main for row in sentence.rows}
         streams = [(MAIN, _shuffled(main, random))]
         share = min(related_share, total / (total + _words(main)))
         shares = [gold * (1 - share)]
@@ -104,14 +111,20 @@ def create_mixture_reader(
             if augmented:
                 if random.random() < _WHOLE_COMPOUNDS:
                     paragraph, given = list(map(with_whole_compounds, paragraph)), True
-                paragraph = augment(paragraph, nlp.lang or "", random)
+                paragraph = augment(paragraph, nlp.lang or "", deprels, random)
             example = _example(nlp, paragraph, treebank, given, gold_tags)
             if augmented and not (given or gold_tags) and random.random() < _BROKEN_LINES:
                 sentences = [sentence.text for sentence in example.reference.sents]
                 example.predicted = nlp.make_doc(broken_lines(sentences, random))
             yield example
 
-    return read
+    return lambda nlp: islice(draws(nlp), _EPOCH)
+
+
+def endless(read: Reader, nlp: Language) -> Iterator[Example]:
+    """One epoch of a reader after another."""
+    while True:
+        yield from read(nlp)
 
 
 def conllu_files(path: Path | None) -> list[Path]:
@@ -129,7 +142,8 @@ def _related(folder: Path | None) -> list[tuple[str, Path]]:
     return [(file.name.partition(".conllu")[0], file) for file in conllu_files(folder)]
 
 
-def _trees(file: Path) -> Iterator[Sentence]:
+def read_trees(file: Path) -> Iterator[Sentence]:
+    """The sentences of a file to train on, of which none may have several roots."""
     sentence = None
     for sentence in read_sentences(file):
         if sum(row[HEAD] == "0" for row in sentence.rows) > 1:
@@ -155,7 +169,7 @@ def _shuffled_shards(files: list[Path], favoured: str, random: Random) -> Iterat
 
     for group in minibatch(_shuffled(files, random), min(len(files), _OPEN_SHARDS)):
         # As text, so that the garbage collector does not walk millions of rows.
-        texts = [str(sentence) for file in group for sentence in filter(is_kept, _trees(file))]
+        texts = [str(sentence) for file in group for sentence in filter(is_kept, read_trees(file))]
         for text in random.sample(texts, len(texts)):
             yield Sentence([], [row.split("\t") for row in text.split("\n") if row[:1].isdigit()])
 

@@ -16,20 +16,20 @@ from tqdm import trange
 
 from ..corpus.tokens import Tokens
 from ..corpus.words import canonical
+from ..inputs.batches import read_reference
+from ..inputs.inventory import collect_inventory
+from ..inputs.targets import segmentation_targets, unit_targets
+from ..inputs.type_cache import IS_WORD, TypeCache
+from ..inputs.units import find_units
 from ..lang.splitting import ENDING, KEEP, LAST_MARK, MAX_ENDING
 from ..lang.turkish_clitics import may_have_clitic, possible_cuts
 from ..nn.catalog import build_network, with_segmenter
 from ..nn.losses import IGNORE
 from ..nn.segmenter import SegmentationTargets
 from ..pipes.base import NetworkPipe
-from ..pipes.inventory import collect_inventory
-from ..pipes.lexicon import IS_WORD, Lexicon
-from ..pipes.targets import segmentation_targets, unit_targets
-from ..pipes.text import read_reference
-from ..pipes.units import find_units
 from .counted import Counts
 from .pages import Pages, starts_of
-from .readers import create_conllu_reader, create_mixture_reader
+from .readers import create_conllu_reader, create_mixture_reader, endless
 
 STEPS = 4000
 _SIZES = {"segmenter_rows": 2**16, "segmenter_hidden": 128, "segmenter_sees_stems": True}
@@ -54,7 +54,7 @@ def train_segmenter(
     read = create_conllu_reader(corpus / "train.conllu", related=corpus / "related")
     inventory = collect_inventory((x.reference for x in read(nlp)), component.vocab.lang)
     network = with_segmenter(old, build_network(replace(old.sizes, **_SIZES), inventory))  # type: ignore[arg-type]
-    component.shim.hold(network)
+    component.weights.shim.hold(network)
 
     segmenter: Any = network.segmenter
     segmenter.train()
@@ -66,18 +66,18 @@ def train_segmenter(
         optimizer, lambda i: min((i + 1) / _WARMUP, 1 - i / steps)
     )
     texts = _texts(nlp, sources, random)
-    gold = iter(create_mixture_reader(corpus / "train.conllu")(nlp))
+    gold = endless(create_mixture_reader(corpus / "train.conllu"), nlp)
     for _ in trange(steps, unit="step", disable=None):
-        lexicon = component.cache.lexicon()
-        reference = read_reference(list(islice(gold, _GOLD_PARAGRAPHS)), inventory, lexicon)
-        batches = [_raw_targets(nlp, next(texts), lexicon)]
+        type_cache = component.cache.type_cache()
+        reference = read_reference(list(islice(gold, _GOLD_PARAGRAPHS)), inventory, type_cache)
+        batches = [_raw_targets(nlp, next(texts), type_cache)]
         batches += [segmentation_targets(reference)] if reference else []
         for batch in batches:
             (segmenter.loss(batch) / sum(len(x.starts) for x in batches)).backward()
         optimizer.step()
         optimizer.zero_grad()
         schedule.step()
-    component.cache.lexicon().forget_vectors()
+    component.cache.type_cache().forget_vectors()
 
 
 def _texts(nlp: Language, sources: dict[str, list[str]], random: Random) -> Iterator[list[str]]:
@@ -116,29 +116,29 @@ def _texts(nlp: Language, sources: dict[str, list[str]], random: Random) -> Iter
         yield [*(pages.page() for _ in range(_PAGES)), *plain]
 
 
-def _raw_targets(nlp: Language, pages: list[str], lexicon: Lexicon) -> SegmentationTargets:
+def _raw_targets(nlp: Language, pages: list[str], type_cache: TypeCache) -> SegmentationTargets:
     texts, offsets = zip(*map(starts_of, pages), strict=True)
     tokens = Tokens.of(list(map(nlp.make_doc, texts)))
     is_start = [
         np.isin(tokens.offset[a:b], own)
         for a, b, own in zip(tokens.bounds, tokens.bounds[1:], offsets, strict=False)
     ]
-    units = find_units(tokens, lexicon)
+    units = find_units(tokens, type_cache)
     used, places = np.unique(units.types, return_inverse=True)
-    splits = np.array([_split_by_rule(type_, lexicon) for type_ in used.tolist()])[places]
-    targets = unit_targets(units, lexicon, np.concatenate(is_start)[units.token] * 1, splits)
-    is_unmarked = np.roll(lexicon.facts[units.types, IS_WORD], 1) & ~units.is_broken
+    splits = np.array([_split_by_rule(type_, type_cache) for type_ in used.tolist()])[places]
+    targets = unit_targets(units, type_cache, np.concatenate(is_start)[units.token] * 1, splits)
+    is_unmarked = np.roll(type_cache.facts[units.types, IS_WORD], 1) & ~units.is_broken
     return targets._replace(excess=(_EXCESS + _UNMARKED_EXCESS * is_unmarked).astype(np.float32))
 
 
-def _split_by_rule(type_: int, lexicon: Lexicon) -> int:
+def _split_by_rule(type_: int, type_cache: TypeCache) -> int:
     """The split of a type in raw text, or IGNORE where only a treebank can tell."""
-    text, splitter = lexicon.texts[type_], lexicon.splitter
-    if parts := lexicon.settled.get(type_):
+    text, splitter = type_cache.texts[type_], type_cache.splitter
+    if parts := type_cache.settled.get(type_):
         # The grammar's cuts teach those of the words that it does not know.
         size = len(text) - len(parts[0].form)
         return ENDING + size if splitter.clitics and size <= MAX_ENDING else IGNORE
-    if text.isalnum() or not lexicon.facts[type_, IS_WORD]:
+    if text.isalnum() or not type_cache.facts[type_, IS_WORD]:
         is_open = (
             splitter.clitics
             and may_have_clitic(text)

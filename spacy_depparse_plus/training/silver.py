@@ -14,12 +14,12 @@ from tqdm import tqdm
 
 from ..corpus.conllu import FEATS, FORM, LEMMA, UPOS, Sentence
 from ..corpus.from_docs import doc_sentences
+from ..inputs.readings import Fits
+from ..inputs.segmentation import MAX_RUN
 from ..lang.spelling import normalise
 from ..nn.tagger import CONTRADICTED
-from ..pipes.readings import Fits
-from ..pipes.segmentation import MAX_RUN
-from ..pipes.stored import WEIGHTS
-from .once import made
+from ..pipes.weights import WEIGHTS
+from .once import ensure_built
 
 SHARD_LINES = 2000
 # A line with more tokens is a paragraph, whose sentences the teacher finds.
@@ -47,7 +47,7 @@ def label(teacher: Path, lines: list[str], folder: Path, *, words: int, skip: in
         )
     missing = [path for path, (_, wanted) in shards.items() if wanted and not path.exists()]
     for path in tqdm(missing, unit="shard", disable=None):
-        made(path, partial(_write_shard, nlp, shards[path][0]))
+        ensure_built(path, partial(_write_shard, nlp, shards[path][0]))
 
 
 def _write_shard(nlp: Language, lines: list[str], path: Path) -> None:

@@ -1,23 +1,37 @@
 """Public data: from the folder that DEPPARSE_DATA names, or else from its git repository."""
 
 import os
+import re
 import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
 from spacy.util import get_lang_class
 
-from .once import made
+from .once import ensure_built
 
 UD_RELEASE = "r2.17"
 SPLITS = ("train", "dev", "test")
 _HOST = "https://github.com"
+# By spaCy's class, the languages that UD names otherwise.
+_UD_NAMES = {
+    "Kurmanji": "Northern_Kurdish",
+    "NorwegianNynorsk": "Norwegian",
+    "Scottish": "Scottish_Gaelic",
+    "Setswana": "Tswana",
+}
 
 
 class Treebank(NamedTuple):
+    """Where a treebank is published, and under which licence."""
+
     repository: str
     revision: str
     license: str
+
+    @property
+    def url(self) -> str:
+        return f"https://github.com/{self.repository}"
 
 
 # A commit's hash is a checksum of all its files, which git verifies.
@@ -51,7 +65,9 @@ def local_data() -> Path | None:
 
 def language_of(treebank: str) -> str:
     """spaCy's code for the language of a name like `cs_cltt`; `xx` where it has none."""
-    code = treebank.partition("_")[0]
+    code, _, corpus = treebank.partition("_")
+    if code == "no":  # UD has one code for the two written forms, and spaCy has two
+        code = "nn" if corpus.startswith("nynorsk") else "nb"
     try:
         return get_lang_class(code).lang or "xx"
     except ImportError:
@@ -63,12 +79,18 @@ def describe(name: str) -> Treebank:
         return TREEBANKS[name]
     # GitHub ignores case, so `fr_gsd` finds UD_French-GSD.
     language, corpus = get_lang_class(language_of(name)).__name__, name.partition("_")[2]
+    language = _UD_NAMES.get(language) or re.sub("(?<=[a-z])(?=[A-Z])", "_", language)
     repository = f"UniversalDependencies/UD_{language}-{corpus}"
     return Treebank(repository, UD_RELEASE, f"that of the treebank {name}")
 
 
 def treebank_files(name: str, downloads: Path, data: Path | None) -> dict[str, list[Path]]:
     """The files of each split. Large treebanks cut their training set into several."""
+    if not data and (language_of(name) == "xx" or not name.partition("_")[2]):
+        raise ValueError(
+            f"Can't tell where the treebank {name!r} is. Name it by a language that spaCy knows "
+            "and its corpus, such as fr_gsd, or set DEPPARSE_DATA (see docs/training.md)."
+        )
     folder = data / "ud" / name if data else fetch(*describe(name)[:2], downloads)
     files = {split: sorted(folder.glob(f"*{split}*.conllu")) for split in SPLITS}
     if not any(files.values()):
@@ -107,4 +129,4 @@ def fetch(repository: str, revision: str, downloads: Path) -> Path:
                     "To use files that you have, set DEPPARSE_DATA (see docs/training.md)."
                 )
 
-    return made(downloads / f"{repository.replace('/', '-')}-{revision[:12]}", check_out)
+    return ensure_built(downloads / f"{repository.replace('/', '-')}-{revision[:12]}", check_out)

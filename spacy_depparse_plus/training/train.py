@@ -22,10 +22,14 @@ def train(
     *,
     gpu: int,
     overrides: dict[str, Any],
+    usual_steps: int = 0,
     base: str = "",
     after: Path | None = None,
 ) -> None:
-    """base: a trained component's folder, from which the config's last component starts
+    """Train a config on a corpus folder, into `output`.
+
+    usual_steps: in place of the config's steps, which grow with the treebank's size
+    base: a trained component's folder, from which the config's last component starts
     after: a trained pipeline, which replaces the config's other components, and is frozen
     """
     description, loaded = corpus_description(corpus), load_config(config)
@@ -43,7 +47,7 @@ def train(
             settings |= {"vars.revision": None, "vars.layers": 0, "vars.frozen_layers": 0}
     elif "encoder" in loaded.get("vars", {}):
         settings["vars.encoder"] = description["encoder"]
-    steps = description["steps"].get(config.stem, loaded["training"]["max_steps"])
+    steps = usual_steps or loaded["training"]["max_steps"]
     steps = overrides.get(
         "training.max_steps", round(steps * max(description["words"] / _WORDS, 1) ** 0.5)
     )

@@ -7,14 +7,17 @@ from safetensors.numpy import save_file
 
 from ..corpus.conllu import read_sentences
 from ..evaluation.outcome import Forest
+from ..inputs.type_cache import word_hashes
 from ..lang.prepositions import find_phrases
 from ..nn.associations import count_triples
-from ..pipes.lexicon import word_hashes
 from .readers import conllu_files
 
 
 def write_associations(treebank: Path, lang: str, output: Path) -> None:
-    """`treebank` is a CoNLL-U file, or a folder of them such as a teacher's shards."""
+    """Count the triples of a treebank into a file.
+
+    `treebank` is a CoNLL-U file, or a folder of them such as a teacher's shards.
+    """
     triples = []
     for file in conllu_files(treebank):
         forest = Forest.of(list(read_sentences(file)))

@@ -6,7 +6,9 @@ from .arrays import Floats, Ints
 
 
 def viterbi(scores: Floats, transitions: Floats, lengths: Ints) -> Ints:
-    """scores: (sentences, words, tags)
+    """The best sequence of tags for each sentence.
+
+    scores: (sentences, words, tags)
     transitions: (tags + 1, tags + 1), from row to column; the last is the sentence's edge
     returns: (sentences, words), arbitrary at padding
     """

@@ -22,7 +22,10 @@ class Constraints(NamedTuple):
     wanted: Ints
 
     def forbidden(self, words: Ints) -> Bools:
-        """words: (sentences, words) -> (sentences, dependents, heads)"""
+        """Which arcs of a bucket would break a fixed one.
+
+        words: (sentences, words) -> (sentences, dependents, heads)
+        """
         own, wanted = self.groups[words][..., None], self.wanted[words][..., None]
         heads, is_root = self.groups[words][:, None], np.eye(words.shape[1], dtype=bool)
         allowed = np.where(is_root, wanted == own, (heads == wanted) | (heads == own))

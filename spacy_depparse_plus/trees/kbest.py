@@ -16,7 +16,9 @@ from .marginals import log_partitions
 
 
 def k_best_trees(scores: Floats, lengths: Ints, k: int) -> tuple[Ints, np.ndarray]:
-    """scores: (sentences, words, words)
+    """The k best single-root trees of each sentence.
+
+    scores: (sentences, words, words)
     returns: heads (sentences, k, words), best first, and their log probabilities, which
         are -inf where a sentence has no more trees
     """

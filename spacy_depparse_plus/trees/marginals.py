@@ -29,7 +29,10 @@ def _laplacians(scores: Floats, lengths: Ints) -> tuple[np.ndarray, np.ndarray, 
 
 
 def log_partitions(scores: Floats, lengths: Ints) -> np.ndarray:
-    """scores: (sentences, words, words) -> (sentences,)"""
+    """The logarithm of the summed weight of all trees of each sentence.
+
+    scores: (sentences, words, words) -> (sentences,)
+    """
     matrices, _, peaks = _laplacians(scores, lengths)
     return np.linalg.slogdet(matrices)[1] + peaks.sum(1)
 

@@ -45,7 +45,10 @@ class _Stacks:
         self.free, self.top, self.cells = self.free[rows], self.top[rows], self.cells[rows]
 
     def point(self, words: Ints, steps: Ints) -> None:
-        """`steps` (rows,) is recorded for the words that get their head."""
+        """Take one step in each row.
+
+        `steps` (rows,) is recorded for the words that get their head.
+        """
         rows = (words != self.top).nonzero()[0]
         child, head = words[rows], self.top[rows]
         above = self.cells[rows, head]
@@ -71,7 +74,9 @@ class _Stacks:
 
 
 class Derivation(NamedTuple):
-    """contexts: (sentences, steps, 3), allowed: (sentences, steps, words)
+    """The steps by which a stack pointer builds the given trees.
+
+    contexts: (sentences, steps, 3), allowed: (sentences, steps, words)
     choices: (sentences, steps)
     step_of: (sentences, words), the step that points at each word first
     """

@@ -8,4 +8,4 @@ from .gcn import GatedGCN
 from .iornn import IORNN
 from .rcnn import RCNN
 
-SCORERS = {"gcn": GatedGCN, "rcnn": RCNN, "rcnn_shared": RCNN, "iornn": IORNN}
+KINDS = {"gcn": GatedGCN, "rcnn": RCNN, "rcnn_shared": RCNN, "iornn": IORNN}

@@ -6,6 +6,7 @@ from torch import Tensor, nn
 
 from ...trees.arrays import Ints
 from ..hashing import combined
+from ..hidden import HiddenLinear
 from ..indexing import take
 from ..network import ARC_KINDS, arc_kinds
 from ..spec import Sizes
@@ -17,7 +18,7 @@ class _GatedLayer(nn.Module):
 
     def __init__(self, width: int, labels: int) -> None:
         super().__init__()
-        self.project = nn.Linear(width, 3 * (width + 1))
+        self.project = HiddenLinear(width, 3 * (width + 1))
         self.biases = nn.Parameter(torch.zeros(3 * labels, width + 1))
         self.distances = nn.Parameter(torch.zeros(3 * ARC_KINDS, width + 1))
         self.norm, self.dropout = nn.LayerNorm(width), nn.Dropout(0.0)
@@ -50,8 +51,8 @@ class GatedGCN(nn.Module):
 
     def __init__(self, sizes: Sizes, labels: int) -> None:
         super().__init__()
-        width = sizes.scorer_width
-        self.layers = nn.ModuleList(_GatedLayer(width, labels) for _ in range(sizes.scorer_depth))
+        width = sizes.top_width
+        self.layers = nn.ModuleList(_GatedLayer(width, labels) for _ in range(sizes.top_depth))
         self.output = nn.Linear(width, 1, bias=False)
         nn.init.zeros_(self.output.weight)
 

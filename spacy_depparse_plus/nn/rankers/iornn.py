@@ -19,7 +19,7 @@ class IORNN(nn.Module):
 
     def __init__(self, sizes: Sizes, labels: int) -> None:
         super().__init__()
-        width = sizes.scorer_width
+        width = sizes.top_width
         self.tags = nn.Parameter(0.5 * torch.randn(TAG_COUNT, width))
         self.inner, self.outer = nn.Linear(width, width), nn.Linear(width, width, bias=False)
         self.siblings = nn.Parameter(

@@ -38,7 +38,10 @@ def summed(values: Tensor, places: Ints, count: int) -> Tensor:
 
 
 def each_with_its_own(matrices: Tensor, chosen: Ints, vectors: Tensor) -> Tensor:
-    """matrices: (n, inputs, outputs), chosen: (rows,), vectors: (rows, inputs)"""
+    """Multiply each vector with the matrix that is chosen for it.
+
+    matrices: (n, inputs, outputs), chosen: (rows,), vectors: (rows, inputs)
+    """
     order = chosen.argsort(kind="stable")
     groups = np.split(order, changes(chosen[order]).nonzero()[0][1:])
     # In float64, the order of the sums, which varies with the batch, is lost.

@@ -18,7 +18,7 @@ class RCNN(nn.Module):
 
     def __init__(self, sizes: Sizes, labels: int) -> None:
         super().__init__()
-        width, self.pairs = sizes.scorer_width, 1 if sizes.scorer == "rcnn_shared" else TAG_COUNT**2
+        width, self.pairs = sizes.top_width, 1 if sizes.kind == "rcnn_shared" else TAG_COUNT**2
         inputs = 2 * width + _DISTANCE_WIDTH
         self.distances = nn.Parameter(0.5 * torch.randn(ARC_KINDS, _DISTANCE_WIDTH))
         self.filters = nn.Parameter(

@@ -1,0 +1,1 @@
+"""Derives the bundled lexicons and word counts from their public sources."""

@@ -1,0 +1,1 @@
+"""The benchmark, which times a pipeline against spaCy's own."""
