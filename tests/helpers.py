@@ -123,11 +123,11 @@ def run_python(*arguments, **options):
     return subprocess.run([sys.executable, *map(str, arguments)], **options)
 
 
-def assert_valid(conllu, lang, folder):
+def assert_valid(conllu, lang, folder, level=2):
     path = folder / "validated.conllu"
     path.write_text(conllu, encoding="utf-8")
     code = "import sys; from udtools.cli import main; sys.exit(main())"
-    result = run_python("-c", code, "--lang", lang, "--level", "2", path)
+    result = run_python("-c", code, "--lang", lang, "--level", level, "--no-warnings", path)
     assert result.returncode == 0, result.stdout + result.stderr
 
 

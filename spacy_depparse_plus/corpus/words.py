@@ -13,7 +13,8 @@ from spacy.strings import StringStore
 from spacy.tokens import Doc, Span, Token
 
 from ..lang.spelling import extent, normalise
-from ..trees.arrays import UNKNOWN, Ints, offsets
+from ..lang.validity import find_faults
+from ..trees.arrays import UNKNOWN, Bools, Ints, offsets
 from .stores import WORDS, StoredWord, has_given_words, stored_at
 from .whole_tokens import with_edits
 
@@ -65,6 +66,15 @@ class WordTable(NamedTuple):
             None if head == UNKNOWN else 0 if head == word else head - start + 1
             for word, head in enumerate(self.head[start:end], start)
         ]
+
+    def faults(self, heads: Ints, deprels: Sequence[str], lang: str) -> Bools:
+        """Which words would break a rule of UD, with these arcs."""
+        words = list(zip(self.upos, self.feats, self.lemma, strict=True))
+        return find_faults(words, heads, deprels, lang)
+
+    def by_sentence(self, values: Bools) -> Ints:
+        """For how many words of each sentence a value is true."""
+        return np.add.reduceat(values, self.bounds[:-1], dtype=np.int64)
 
     def char_bounds(self) -> Ints:
         """Where each word's surface starts and ends, in normalised characters."""

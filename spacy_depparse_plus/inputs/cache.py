@@ -9,6 +9,7 @@ from ..lang.splitting import Splitter
 from ..nn.network import Network
 from .features import Features
 from .labels import LabelKeys
+from .mending import Mender
 from .type_cache import TypeCache
 
 
@@ -35,6 +36,7 @@ class Cache:
         self.features = Features(inventory.symbols, inventory.bundles, lang)
         self.lemmatizer = Lemmatizer(lang, inventory.lemma_words, inventory.lemma_endings)
         self.bundle_numbers = {bundle: i for i, bundle in enumerate(inventory.bundles)}
+        self.mender = Mender(inventory, self.lemmatizer, lang) if inventory.is_valid_ud else None
         self._type_cache = TypeCache(splitter)
         self._keys: LabelKeys | None = None
 

@@ -5,15 +5,18 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+import numpy as np
 from spacy.tokens import Doc
 
 from ..corpus.words import WordTable, read_words
+from ..lang.clauses import is_universal
 from ..lang.german import CONTRACTIONS
 from ..lang.lemmas import Lemmatizer
 from ..lang.spelling import fold, normalise
 from ..lang.splitting import MAX_ENDING, SPLITS
 from ..lang.turkish_clitics import kinds_that_are_cut
 from ..nn.spec import Inventory
+from ..trees.arrays import UNKNOWN
 
 # The key in a reference Doc's `user_data` that names a related treebank. Their trees are
 # learned under an embedding of their own; their XPOS, often another tag set, is not learned.
@@ -21,6 +24,8 @@ TREEBANK = "treebank"
 MAIN = ""
 # A bundle that only related treebanks have must be this frequent to be worth its cost.
 _RELATED_MINIMUM = 5
+# Of the first sentences, up to this share may break a rule by a slip, and not by design.
+_CHECKED, _INVALID = 1000, 0.1
 _HYPHENATED = re.compile(r"\w-(?=\w)")
 
 
@@ -43,6 +48,7 @@ def collect_inventory(
     multiwords: Counter[tuple[str, ...]] = Counter()
     lemmas: Counter[tuple[str, str, str]] = Counter()
     cut_hyphens = kept_hyphens = 0
+    faults: list[int] = []
     for doc in references:
         table, treebank = read_words(doc), treebank_of(doc)
         treebanks.add(treebank)
@@ -55,6 +61,9 @@ def collect_inventory(
         if treebank == MAIN:
             bundles.update(dict.fromkeys(doc_bundles, _RELATED_MINIMUM))
             tags.update(table.xpos)
+            if len(faults) < _CHECKED and table.form and UNKNOWN not in table.head:
+                found = table.faults(np.array(table.head), table.deprel, lang)
+                faults += table.by_sentence(found).tolist()
             surfaces.update(fold(normalise(text), lang) for text in table.surface)
             multiwords.update(_multiword_tokens(table, lang))
             tagged = zip(map(normalise, table.form), doc_bundles, table.lemma, strict=True)
@@ -83,6 +92,8 @@ def collect_inventory(
         clitics=_clitics(surfaces, multiwords) if lang == "tr" else [],
         lemma_words=lemmatizer.words,
         lemma_endings=lemmatizer.endings,
+        is_valid_ud=is_universal(deprels - {""})
+        and sum(map(bool, faults)) <= _INVALID * len(faults),
     )
 
 
@@ -96,7 +107,8 @@ def extended(base: Inventory, new: Inventory) -> Inventory:
         x: getattr(base, x) | getattr(new, x) for x in ("endings", "contractions", "lemma_words")
     }
     # The base has seen more endings than a few new sentences can show.
-    return replace(base, **lists, **tables, lemma_endings=new.lemma_endings | base.lemma_endings)  # type: ignore[arg-type]
+    tables["lemma_endings"] = new.lemma_endings | base.lemma_endings
+    return replace(base, **lists, **tables, is_valid_ud=base.is_valid_ud and new.is_valid_ud)  # type: ignore[arg-type]
 
 
 def _clitics(surfaces: Counter[str], multiwords: Counter[tuple[str, ...]]) -> list[str]:

@@ -36,6 +36,7 @@ class Decoded(NamedTuple):
     labels: (arcs, labels), the label scores of the trees' arcs
     arc_of: (sentences, trees, words), into `labels`
     arcs: (sentences, dependents, heads), the scores of all single arcs
+    ends: (sentences, words, label_width), each word's vectors as a dependent and as a head
     """
 
     heads: Ints
@@ -43,6 +44,7 @@ class Decoded(NamedTuple):
     labels: Tensor
     arc_of: Ints
     arcs: Floats
+    ends: tuple[Tensor, Tensor]
 
 
 class GraphScorer(nn.Module):
@@ -95,7 +97,7 @@ class GraphScorer(nn.Module):
             heads = best_trees(arcs, lengths)[:, None]
             above = cells[..., :1] + heads
             labels = self.arc_labels(dependent, head, cells.ravel(), above.ravel())
-            return Decoded(heads, None, labels, cells, arcs)
+            return Decoded(heads, None, labels, cells, arcs, (dependent, head))
         from ..trees.kbest import k_best_trees  # it imports numba, which is slow to load
 
         heads, scores = k_best_trees(arcs, lengths, search.k)
@@ -104,4 +106,4 @@ class GraphScorer(nn.Module):
         distinct, arc_of = np.unique(cells * width + heads, return_inverse=True)
         words = distinct // width
         labels = self.arc_labels(dependent, head, words, words - words % width + distinct % width)
-        return Decoded(heads, scores, labels, arc_of.reshape(heads.shape), arcs)
+        return Decoded(heads, scores, labels, arc_of.reshape(heads.shape), arcs, (dependent, head))

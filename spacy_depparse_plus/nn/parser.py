@@ -7,6 +7,7 @@ from torch import Tensor
 
 from ..trees.arrays import UNKNOWN, Floats, Ints
 from ..trees.marginals import arc_marginals
+from .alternatives import Alternatives
 from .batching import Bucket
 from .biaffine import BiaffineScorer
 from .bilstm import BiLSTM
@@ -51,6 +52,7 @@ class Analysis(NamedTuple):
     tags: Ints
     scores: np.ndarray
     probabilities: Floats | None
+    alternatives: Alternatives
 
 
 class ParserNetwork(Network):
@@ -84,8 +86,9 @@ class ParserNetwork(Network):
         tags = np.zeros((2, count + 1), np.int64) + UNKNOWN
         scores = np.zeros((k, len(words.bounds) - 1))
         sure = np.empty((count + 1, k, 2), np.float32) if search.temperatures else None
+        parts = []
         for bucket, states in self.encoded(words):
-            found = self.scorer.decode(states, bucket, search)
+            parts.append((bucket, found := self.scorer.decode(states, bucket, search)))
             places = np.where(bucket.real, bucket.words, count)
             heads[places] = found.heads.swapaxes(1, 2) + places[:, :1, None]
             deprels[places] = _best(found.labels)[found.arc_of].swapaxes(1, 2)
@@ -97,7 +100,10 @@ class ParserNetwork(Network):
             if sure is not None and search.temperatures:
                 sure[places] = _probabilities(found, bucket, *search.temperatures).swapaxes(1, 2)
         sure = None if sure is None else sure[:-1].swapaxes(0, 1)
-        return Analysis(heads[:-1].T, deprels[:-1].T, tags[0, :-1], tags[1, :-1], scores, sure)
+        others = Alternatives(self.scorer, words.bounds, parts)
+        return Analysis(
+            heads[:-1].T, deprels[:-1].T, tags[0, :-1], tags[1, :-1], scores, sure, others
+        )
 
     def loss(
         self, words: NetworkInput, gold: Annotation, segmentation: SegmentationTargets

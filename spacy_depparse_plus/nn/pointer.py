@@ -150,9 +150,10 @@ class StackPointer(BiaffineScorer):
         _, one, arc_of = np.unique(steps * words.size + words, True, True)
         word, above, step = (x.ravel()[one] for x in (words, words[..., :1] + heads, steps))
         past = torch.cat(history[1:]).flatten(0, 1)
-        head = take(head.flatten(0, 1), above) + self.history(take(past, step))
-        labels = self.label_scores(take(dependent.flatten(0, 1), word), head)
-        return Decoded(heads, scores, labels, arc_of.reshape(heads.shape), arcs.cpu().numpy())
+        informed = take(head.flatten(0, 1), above) + self.history(take(past, step))
+        labels = self.label_scores(take(dependent.flatten(0, 1), word), informed)
+        arc_of = arc_of.reshape(heads.shape)
+        return Decoded(heads, scores, labels, arc_of, arcs.cpu().numpy(), (dependent, head))
 
 
 def _guide(arcs: Tensor, lengths: Ints) -> Tensor:

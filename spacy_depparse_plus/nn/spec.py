@@ -62,6 +62,7 @@ class Inventory:
     hyphens: whether tokens are always cut at their hyphens
     clitics: the kinds of Turkish clitic that are cut off wherever the grammar finds them
     lemma_words, lemma_endings: those of a Lemmatizer; without endings there are no lemmas
+    is_valid_ud: whether its training trees obey the validator's rules, so that its own must too
     fields: topological ones
     symbols: by word feature, the words, characters or tags that have a vector
     """
@@ -77,5 +78,6 @@ class Inventory:
     clitics: list[str] = field(default_factory=list)
     lemma_words: dict[str, str] = field(default_factory=dict)
     lemma_endings: dict[str, str] = field(default_factory=dict)
+    is_valid_ud: bool = False
     fields: list[str] = field(default_factory=list)
     symbols: dict[str, list[str]] = field(default_factory=dict)

@@ -45,7 +45,16 @@ class HistoryLabeler(TreePipe[LabelerNetwork]):
         scores, trust = self._scores(trees)
         best, probabilities = self._choose(trees, scores, trust, **self.calibration)
         names = self.network.inventory.deprels
-        return Labels(trees, [names[i] for i in best.tolist()], probabilities)
+        deprels, old = np.array(names, object)[best], np.array(trees.table.deprel, object)
+        # First the words at fault keep their label and, if that is not enough, their sentence.
+        for part in (1, 0) if self.cfg["unique"] else ():
+            if not np.count_nonzero(
+                stays := self.harmful(trees, trees.heads, deprels.tolist())[part]
+            ):
+                break
+            stays &= deprels != old
+            deprels[stays], probabilities[stays] = old[stays], np.nan
+        return Labels(trees, deprels.tolist(), probabilities)
 
     def set_annotations(self, docs: Iterable[Doc], scores: Labels | None) -> None:
         if scores is not None:

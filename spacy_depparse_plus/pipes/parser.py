@@ -86,9 +86,12 @@ class BiaffineParser(NetworkPipe[ParserNetwork]):
         if docs[0].vocab is self.nlp.vocab:
             self._check_other_parsers()
         tokens, sentences, text = segmented
-        found, vocab, inventory = self.analyse(text), text.docs[0].vocab, self.network.inventory
+        search, vocab, inventory = self._search(text), text.docs[0].vocab, self.network.inventory
+        found = self._analyse(text, search)
         if vocab.lang == "de" and READINGS in self.network.sizes.features and self.network.tagger:
             self._make_verbs_agree(text, found)
+        if mender := self.cache.mender:
+            mender.mend(text, found, search)
         keys = self.cache.keys(vocab).of(found)
         if inventory.lemma_endings and self.network.tagger:
             lemmatizer = self.cache.lemmatizer
@@ -114,12 +117,14 @@ class BiaffineParser(NetworkPipe[ParserNetwork]):
         for doc in docs:
             doc.noun_chunks_iterator = noun_chunks  # type: ignore[attr-defined]
 
-    def analyse(self, text: WordBatch, k: int | None = None) -> Analysis:
+    def _search(self, text: WordBatch, k: int | None = None) -> Search:
         temperatures = None
         if self.cfg["confidence"]:
             temperatures = self.calibration.get("heads", 1.0), self.calibration.get("labels", 1.0)
         fixed = constraints(text.docs, text.token, text.bounds)
-        search = Search(k, self.cfg.get("beam", 1), temperatures, fixed)
+        return Search(k, self.cfg.get("beam", 1), temperatures, fixed)
+
+    def _analyse(self, text: WordBatch, search: Search) -> Analysis:
         return self.infer(text, partial(ParserNetwork.analyse, search=search))
 
     def lists(self, docs: Sequence[Doc], table: WordTable, k: int) -> Analysis:
@@ -129,7 +134,7 @@ class BiaffineParser(NetworkPipe[ParserNetwork]):
         with self.working():
             with self._lock.held:
                 text = batch_of(docs, table, self.cache.type_cache())
-            return self.analyse(text, k)
+            return self._analyse(text, self._search(text, k))
 
     def kbest(self, sent: Span | Doc, k: int) -> list[Tree]:
         """Up to `k` different trees over the words of one sentence, best first."""
@@ -178,7 +183,7 @@ class BiaffineParser(NetworkPipe[ParserNetwork]):
 
         def losses(temperature: float) -> list[float]:
             search = Search(None, self.cfg.get("beam", 1), (temperature, temperature))
-            found = self.infer(reference.text, partial(ParserNetwork.analyse, search=search))
+            found = self._analyse(reference.text, search)
             right = np.stack([found.heads[0] == heads, found.deprels[0] == deprels], 1)
             counts = np.stack([heads >= 0, right[:, 0] & (deprels >= 0)], 1)
             return ((found.probabilities[0] - right) ** 2 * counts).sum(0).tolist()  # type: ignore[index]

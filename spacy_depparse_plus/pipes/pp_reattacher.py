@@ -126,19 +126,18 @@ class PPReattacher(TreePipe[AttachmentNetwork]):
             return
         (table, text, before), phrases, probabilities, heads = scores
         tokens, objects = Tokens.of(text.docs), phrases.objects[phrases.phrase_of]
+        if np.count_nonzero(heads != before):
+            heads = np.where(
+                self.harmful(scores.trees, heads, _labels(table, heads))[0], before, heads
+            )
         if len(changed := (heads != before).nonzero()[0]):
-            deprels = list(table.deprel)
-            predicates = {before[word] for word, deprel in enumerate(deprels) if deprel == "cop"}
-            for word, head in zip(changed.tolist(), heads[changed].tolist(), strict=True):
-                is_predicate = head in predicates and word < head
-                deprels[word] = label_under(deprels[word], table.upos[head], is_predicate)
             stored = stored_probabilities(tokens, text.token)
             chosen = (heads[objects] == phrases.candidates) & (heads != before)[objects]
             stored[changed, 0] = np.where(
                 np.isnan(stored[changed, 0]), np.nan, probabilities[chosen]
             )
             stored[changed, 1] = np.nan
-            write_tree(tokens, table, heads, deprels, stored)
+            write_tree(tokens, table, heads, _labels(table, heads), stored)
         likely = probabilities >= _LEAST
         pairs = text.token[objects[likely]], text.token[phrases.candidates[likely]]
         write_candidates(tokens, *pairs, probabilities[likely])
@@ -186,3 +185,13 @@ class PPReattacher(TreePipe[AttachmentNetwork]):
         super().initialize(get_examples, nlp=nlp, corpus=corpus, base=base, frozen=frozen)
         if counts and self.network is not earlier and self.network.sizes.associations == size:
             self.network.load_state_dict(counts, strict=False)
+
+
+def _labels(table: WordTable, heads: Ints) -> list[str]:
+    """The table's labels, after its phrases have moved to these heads."""
+    deprels = list(table.deprel)
+    predicates = {table.head[word] for word, deprel in enumerate(deprels) if deprel == "cop"}
+    for word in (heads != table.head).nonzero()[0].tolist():
+        is_predicate = heads[word] in predicates and word < heads[word]
+        deprels[word] = label_under(deprels[word], table.upos[heads[word]], is_predicate)
+    return deprels

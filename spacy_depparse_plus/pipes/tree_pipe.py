@@ -12,7 +12,7 @@ from ..inputs.asides import without_asides
 from ..inputs.batches import MAX_WORDS, WordBatch, batch_of, joined_words, read_reference
 from ..inputs.targets import gold_arcs
 from ..lang.clauses import UNIVERSAL, universal
-from ..trees.arrays import UNKNOWN, Ints, is_rooted, run_of
+from ..trees.arrays import UNKNOWN, Bools, Ints, is_rooted, run_of
 from .base import N, NetworkPipe
 
 
@@ -47,6 +47,21 @@ class TreePipe(NetworkPipe[N]):
             raise ValueError(f"{self.name} needs trees, and these heads form none. Parse again.")
         self.check_scheme(set(table.deprel))
         return Trees(table, text, heads)
+
+    def harmful(self, trees: Trees, heads: Ints, deprels: Sequence[str]) -> tuple[Bools, Bools]:
+        """Where new arcs would leave a sentence with more faults by the rules of UD.
+
+        returns: true for all words of those sentences, and true for the ones at fault among them
+        """
+        table, lang, is_worse = trees.table, self.vocab.lang, np.zeros(len(heads), bool)
+        if not self.network.inventory.is_valid_ud:
+            return is_worse, is_worse
+        if np.count_nonzero(after := table.faults(heads, deprels, lang)):
+            before = table.faults(trees.heads, table.deprel, lang)
+            is_worse = (table.by_sentence(after) > table.by_sentence(before)).repeat(
+                np.diff(table.bounds)
+            )
+        return is_worse, is_worse & after
 
     def check_scheme(self, deprels: Iterable[str]) -> None:
         known = {"root", "dep", *map(universal, self.network.inventory.deprels)}

@@ -79,14 +79,18 @@ class TreeReranker(TreePipe[RerankerNetwork]):
         if scores is None:
             return
         (table, text, before), best = scores
-        tokens, stays = Tokens.of(text.docs), best.heads[0] == before
-        # A labeler may have improved the label of an arc that stays.
-        deprels = np.where(
-            stays, np.array(table.deprel, object), np.array(best.names, object)[best.labels[0]]
+        tokens, stays, old = (
+            Tokens.of(text.docs),
+            best.heads[0] == before,
+            np.array(table.deprel, object),
         )
+        # A labeler may have improved the label of an arc that stays.
+        deprels = np.where(stays, old, np.array(best.names, object)[best.labels[0]])
+        stays |= self.harmful(scores.trees, best.heads[0], deprels.tolist())[0]
+        heads, deprels = np.where(stays, before, best.heads[0]), np.where(stays, old, deprels)
         given = np.nan if best.probabilities is None else best.probabilities[0]
         probabilities = np.where(stays[:, None], stored_probabilities(tokens, text.token), given)
-        write_tree(tokens, table, best.heads[0], deprels.tolist(), probabilities)
+        write_tree(tokens, table, heads, deprels.tolist(), probabilities)
 
     def _seen(self, deprels: Sequence[str]) -> Sequence[str] | None:
         """The labels, if the network tells trees apart by them."""
