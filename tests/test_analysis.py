@@ -96,3 +96,29 @@ def test_page_never_replaces_an_input(evaluate, cli, tmp_path):
         in cli("evaluate", "gold.conllu", "system.conllu", "--html", "gold.conllu")[0]
     )
     assert (tmp_path / "gold.conllu").read_text(encoding="utf-8") == GOLD
+
+
+def test_lemmas_and_feature_values(evaluate):
+    gold = table(
+        "1 Du du PRON _ Person=2 2 nsubj", "2 gehst gehen VERB _ Number=Sing|Person=2 0 root"
+    )
+    system = gold.replace("gehen", "gehsten").replace("Sing|Person=2", "Sing|Person=3")
+    found = evaluate("--analyze", "--json", gold=gold, system=system)
+    assert rows(found["Lemmas by part of speech"]) == {
+        "all words": [2, 50],
+        "PRON": [1, 100],
+        "VERB": [1, 0],
+    }
+    assert rows(found["By feature value"]) == {
+        "Number=Sing": [1, 100, 100, 100],
+        "Person=2": [2, 100, 50, 66.6667],
+        "Person=3": [0, 0, None, 0],
+    }
+
+
+def test_confused_label_leads_to_its_examples(evaluate, tmp_path):
+    evaluate("--html", "page.html")
+    html = (tmp_path / "page.html").read_text(encoding="utf-8")
+    [anchor] = re.findall("<td>nmod</td><td>obl</td>.*?<a href=#([^>]*)>", html)
+    examples = html.partition(f"<h4 id={anchor}>nmod taken for obl")[2].partition("</ul>")[0]
+    assert "<b>Äpfel</b> gern von dem <span class=marked>Markt</span>" in examples

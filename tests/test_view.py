@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import subprocess
 
@@ -18,6 +19,10 @@ def view(cli, tmp_path):
     return run
 
 
+def marked(html):
+    return re.findall("<div class=marked><span>[^<]*</span><b>([^<]*)", html)
+
+
 def test_text_gets_doubts_fields_and_other_trees(view):
     html = view("a.txt", "Sie sieht den Mann mit dem Fernglas. Ja\n", "--lang", "de")
     page = Page(html)
@@ -26,14 +31,15 @@ def test_text_gets_doubts_fields_and_other_trees(view):
         4,
         1,
     )
-    assert "VF" in page.text and "g:has(> #arrow-s1-5)" in html and "#arrow-s1-0)" not in html
+    assert all(text in page.text for text in ("VF", "sehen", "VERB VVFIN", "Tense=Pres"))
+    assert marked(html)[0] == "Fernglas"
 
 
 def test_given_trees_are_drawn_with_the_parsers_objections(view, cli):
     tree = table("1 Er _ _ _ _ 2 obj", "2 kocht _ _ _ _ 0 root", "3 . _ _ _ _ 2 punct")
-    assert "g:has" not in view("a.conllu", tree)
+    assert not marked(view("a.conllu", tree))
     html = view("a.conllu", tree, "--lang", "de", "--kbest", 0)
-    assert html.count("g:has") == 1 and "#arrow-s1-0)" in html and ">obj<" in html
+    assert marked(html) == ["Er"] and ">obj<" in html
     assert "first 1 sentences" in view("a.conllu", tree * 2, "--limit", 1)
     assert "Give --lang" in cli("view", "a.conllu", "--input-format", "text")[0]
     assert "would replace" in cli("view", "a.conllu", "-o", "a.conllu")[0]
@@ -65,4 +71,5 @@ def test_in_a_browser(view, tmp_path):
     dom = subprocess.run(
         [*command, (tmp_path / "a.txt.html").as_uri()], capture_output=True, text=True, timeout=90
     ).stdout
+    assert "<path" in dom and "<path" not in "".join(re.findall("<path[^>]*>(.{5})", dom))
     assert "<title>a.txt</title>" in dom and "<svg" in dom and "<script" not in dom

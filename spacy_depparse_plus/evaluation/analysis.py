@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from .outcome import Forest, Outcome, paired_bootstrap, percent
 from .tables import Cell, Table
 
 _SCORES = ["words", "UAS", "LAS"]
-_CONFUSIONS = 15
+CONFUSED, _CONFUSIONS = "Confused labels", 15
 
 
 def analyse(outcome: Outcome, known: Collection[str] | None = None) -> list[Table]:
@@ -47,7 +48,7 @@ def analyse(outcome: Outcome, known: Collection[str] | None = None) -> list[Tabl
         Table(title, ["group", *_SCORES], [_row(outcome, *group) for group in named.items()])
         for title, named in groups.items()
     ]
-    return [*tables, _by_label(outcome), _confusions(outcome)]
+    return [*tables, _by_label(outcome), _confusions(outcome), _lemmas(outcome), _features(outcome)]
 
 
 def _row(outcome: Outcome, name: str, chosen: Bools) -> list[Cell]:
@@ -79,9 +80,8 @@ def label_scores(outcome: Outcome, names: Sequence[str], *, subtypes: bool = Fal
     """The gold count, precision, recall and F1 of the arcs with one of the labels."""
     gold, system = (x.deprels if subtypes else x.labels for x in outcome[:2])
     wanted, found = np.isin(gold, names), np.isin(system, names)
-    right = 100 * int((wanted & outcome.attached & found[outcome.match]).sum())
-    counts = int(found.sum()), int(wanted.sum())
-    return [counts[1], *(right / n if n else None for n in (*counts, sum(counts) / 2))]
+    right = wanted & outcome.attached & found[outcome.match]
+    return _retrieval(int(right.sum()), int(found.sum()), int(wanted.sum()))
 
 
 def _by_label(outcome: Outcome) -> Table:
@@ -92,14 +92,50 @@ def _by_label(outcome: Outcome) -> Table:
 
 
 def _confusions(outcome: Outcome) -> Table:
+    rows = [
+        [*pair, len(words), int(outcome.attached[words].sum())]
+        for pair, words in confused_words(outcome).items()
+    ]
+    return Table(CONFUSED, ["gold", "system", "words", "with the right head"], rows)
+
+
+def confused_words(outcome: Outcome) -> dict[tuple[str, str], list[int]]:
+    """The gold words of the commonest confusions, by their gold label and the system's."""
     gold, found = outcome.gold.labels, outcome.system.labels[outcome.match]
-    confused = (outcome.match != UNKNOWN) & (gold != found)
-    every, attached = (
-        Counter(zip(gold[chosen], found[chosen], strict=True))
-        for chosen in (confused, confused & outcome.attached)
+    words: dict[tuple[str, str], list[int]] = {}
+    for word in ((outcome.match != UNKNOWN) & (gold != found)).nonzero()[0].tolist():
+        words.setdefault((gold[word], found[word]), []).append(word)
+    return dict(sorted(words.items(), key=lambda item: -len(item[1]))[:_CONFUSIONS])
+
+
+def _lemmas(outcome: Outcome) -> Table:
+    """Over the words that have a gold lemma, by their gold part of speech."""
+    gold, given = outcome.gold, outcome.gold.lemmas != "_"
+    right = (outcome.match != UNKNOWN) & (outcome.system.lemmas[outcome.match] == gold.lemmas)
+    tags = [tag for tag, _ in Counter(gold.upos[given]).most_common()]
+    groups = {"all words": given} | {tag: given & (gold.upos == tag) for tag in tags}
+    rows = [[name, int(chosen.sum()), percent(right[chosen])] for name, chosen in groups.items()]
+    return Table("Lemmas by part of speech", ["group", "words", "accuracy"], rows)  # type: ignore[arg-type]
+
+
+def _features(outcome: Outcome) -> Table:
+    """Each value on its own, because a rare one that is never found hardly lowers UFeats."""
+    gold, system = ([set(x.split("|")) - {"_"} for x in forest.feats] for forest in outcome[:2])
+    matched = (
+        (x, system[i]) for x, i in zip(gold, outcome.match.tolist(), strict=True) if i != UNKNOWN
     )
-    rows = [[*pair, count, attached[pair]] for pair, count in every.most_common(_CONFUSIONS)]
-    return Table("Confused labels", ["gold", "system", "words", "with the right head"], rows)
+    wanted, found = Counter(chain(*gold)), Counter(chain(*system))
+    right = Counter(chain.from_iterable(own & other for own, other in matched))
+    rows = [[x, *_retrieval(right[x], found[x], wanted[x])] for x in sorted(wanted | found)]
+    return Table("By feature value", ["value", "words", "precision", "recall", "F1"], rows)
+
+
+def _retrieval(right: int, found: int, wanted: int) -> list[Cell]:
+    """The gold count, precision, recall and F1."""
+    return [
+        wanted,
+        *(100 * right / n if n else None for n in (found, wanted, (found + wanted) / 2)),
+    ]
 
 
 def compare(first: Outcome, second: Outcome) -> Table:

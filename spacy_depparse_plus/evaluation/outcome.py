@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..corpus.conllu import DEPREL, FORM, HEAD, UPOS, XPOS, Sentence
+from ..corpus.conllu import DEPREL, FEATS, FORM, HEAD, LEMMA, UPOS, XPOS, Sentence
 from ..lang.clauses import universal
 from ..trees.arrays import UNKNOWN, Bools, Ints, offsets, run_of
 
@@ -27,6 +27,8 @@ class Forest(NamedTuple):
     forms: np.ndarray
     upos: np.ndarray
     xpos: np.ndarray
+    lemmas: np.ndarray
+    feats: np.ndarray
     deprels: np.ndarray
     labels: np.ndarray
 
@@ -42,7 +44,8 @@ class Forest(NamedTuple):
                     heads.append(len(rows) if word[HEAD] == "0" else first + int(word[HEAD]) - 1)
                     rows.append(word)
         bounds = offsets(np.array([len(sentence.words()) for sentence in sentences]))
-        columns = [np.array([row[i] for row in rows], object) for i in (FORM, UPOS, XPOS, DEPREL)]
+        kept = FORM, UPOS, XPOS, LEMMA, FEATS, DEPREL
+        columns = [np.array([row[i] for row in rows], object) for i in kept]
         labels = np.array([universal(deprel) for deprel in columns[-1]], object)
         return cls(sentences, bounds, places, np.array(heads), *columns, labels)  # type: ignore[call-arg, arg-type]
 

@@ -44,7 +44,7 @@ def has_tree(sentence: Sentence) -> bool:
 def figure(sentence: Sentence, marked: Sequence[bool], number: int, more: str = "") -> str:
     text = sentence.text()
     caption = f"<figcaption>{number}. {escape(text[:2000])}</figcaption>"
-    return f"<figure>{caption}{drawn(sentence, marked, f's{number}')}{more}</figure>"
+    return f"<figure>{caption}{drawn(sentence, marked)}{more}</figure>"
 
 
 def figures(
@@ -62,7 +62,7 @@ def figures(
             yield figure(shown, [], number)
             continue
         marked = _differences(shown, found) if given else _doubts(sent)
-        others = _others(shown, trees, k, f"s{number}")
+        others = _others(shown, trees, k)
         yield figure(shown, marked, number, _fields(sent) + others)
 
 
@@ -71,12 +71,12 @@ def _doubts(sent: Span) -> list[bool]:
     return [is_unsure for is_unsure, words in unsure for _ in words]
 
 
-def _others(shown: Sentence, trees: list[Tree], k: int, name: str) -> str:
+def _others(shown: Sentence, trees: list[Tree], k: int) -> str:
     pairs = zip(ranked(shown, trees), trees, strict=True)
     others = [(x, tree.score) for x, tree in pairs if any(_differences(x, shown))][:k]
     parts = [
-        f"<b>{exp(score):.1%}</b>{drawn(other, _differences(other, shown), f'{name}-{i}')}"
-        for i, (other, score) in enumerate(others)
+        f"<b>{exp(score):.1%}</b>{drawn(other, _differences(other, shown))}"
+        for other, score in others
     ]
     return (
         f"<details><summary>The next best trees</summary>{''.join(parts)}</details>"
