@@ -22,9 +22,9 @@ vars:
 
 workflows:
   bundle-de: [distil-de, store-de, extend-de]
-  bundle-de-large: [train-de-large, store-de-large]
+  bundle-de-large: [train-de-large, refine-de-large, store-de-large]
   bundle-tr: [distil-tr, store-tr, extend-tr]
-  bundle-tr-large: [train-tr-large, store-tr-large]
+  bundle-tr-large: [train-tr-large, refine-tr-large, store-tr-large]
 
 commands:
   - name: train-de
@@ -56,6 +56,16 @@ commands:
       - configs/large.cfg
     outputs:
       - ${vars.work}/training/de-large/model-best
+
+  - name: refine-de-large
+    help: Let what train-de-large made label raw text, and learn from that under stronger dropout.
+    script:
+      - python -m spacy_depparse_plus workflow teach de --teacher large --work "${vars.work}" --text "${vars.text}" --words 400000 --into self-silver --gpu ${vars.gpu}
+      - python -m spacy_depparse_plus workflow build de configs/large.cfg large-refined --work "${vars.work}" --steps ${vars.steps} --gpu ${vars.gpu} --encoder "${vars.encoder}" --base large --usual-steps 1000 --paths.silver "${vars.work}/corpus/de/self-silver" --training.dropout 0.35 --training.optimizer.learn_rate 0.001
+    deps:
+      - ${vars.work}/training/de-large/model-best
+    outputs:
+      - ${vars.work}/training/de-large-refined/model-best
 
   - name: package-de
     help: Build a wheel of what train-de made.
@@ -112,6 +122,16 @@ commands:
       - configs/large.cfg
     outputs:
       - ${vars.work}/training/tr-large/model-best
+
+  - name: refine-tr-large
+    help: Let what train-tr-large made label raw text, and learn from that under stronger dropout.
+    script:
+      - python -m spacy_depparse_plus workflow teach tr --teacher large --work "${vars.work}" --text "${vars.text}" --words 220000 --into self-silver --gpu ${vars.gpu}
+      - python -m spacy_depparse_plus workflow build tr configs/large.cfg large-refined --work "${vars.work}" --steps ${vars.steps} --gpu ${vars.gpu} --encoder "${vars.encoder}" --base large --usual-steps 600 --paths.silver "${vars.work}/corpus/tr/self-silver" --training.dropout 0.35 --training.optimizer.learn_rate 0.001
+    deps:
+      - ${vars.work}/training/tr-large/model-best
+    outputs:
+      - ${vars.work}/training/tr-large-refined/model-best
 
   - name: package-tr
     help: Build a wheel of what train-tr made.
@@ -265,11 +285,11 @@ commands:
       - spacy_depparse_plus/models/de/biaffine_parser
 
   - name: store-de-large
-    help: Make what train-de-large made the bundled large size.
+    help: Make what refine-de-large made the bundled large size.
     script:
-      - python -m scripts bundle de large --command bundle-de-large --work "${vars.work}"
+      - python -m scripts bundle de large-refined --command bundle-de-large --work "${vars.work}"
     deps:
-      - ${vars.work}/training/de-large/model-best
+      - ${vars.work}/training/de-large-refined/model-best
     outputs:
       - spacy_depparse_plus/models/de/large
 
@@ -301,11 +321,11 @@ commands:
       - spacy_depparse_plus/models/tr/biaffine_parser
 
   - name: store-tr-large
-    help: Make what train-tr-large made the bundled large size.
+    help: Make what refine-tr-large made the bundled large size.
     script:
-      - python -m scripts bundle tr large --command bundle-tr-large --work "${vars.work}"
+      - python -m scripts bundle tr large-refined --command bundle-tr-large --work "${vars.work}"
     deps:
-      - ${vars.work}/training/tr-large/model-best
+      - ${vars.work}/training/tr-large-refined/model-best
     outputs:
       - spacy_depparse_plus/models/tr/large
 

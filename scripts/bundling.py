@@ -10,8 +10,8 @@ from spacy.language import Language
 from spacy_depparse_plus.corpus.conllu import read_sentences
 from spacy_depparse_plus.evaluation.official import score_pipeline
 from spacy_depparse_plus.inputs.inventory import collect_inventory
-from spacy_depparse_plus.nn.catalog import with_segmenter
-from spacy_depparse_plus.nn.storage import dump_network, load_network
+from spacy_depparse_plus.nn.catalog import build_network, with_segmenter
+from spacy_depparse_plus.nn.storage import dump_network
 from spacy_depparse_plus.pipes.base import NetworkPipe
 from spacy_depparse_plus.pipes.loading import load_pipeline
 from spacy_depparse_plus.pipes.weights import (
@@ -22,6 +22,7 @@ from spacy_depparse_plus.pipes.weights import (
     WEIGHTS,
     bundled_factories,
     bundled_folder,
+    bundled_network,
 )
 from spacy_depparse_plus.training.calibration import calibrate
 from spacy_depparse_plus.training.packaging import BUNDLED_LICENSE, score_table, source_list
@@ -105,13 +106,15 @@ def _store_rounded(component: NetworkPipe) -> Path:
     """Write the weights into the package, and go on with them as they were rounded."""
     lang, adapters = component.vocab.lang, component.weights.adapters
     base = None if component.factory == BASE else bundled_folder(lang, BASE) / WEIGHTS
-    weights = dump_network(
-        component.network, compact=True, base=base.read_bytes() if base else None
-    )
-    component.weights.shim.hold(load_network(weights, base))
+    network = component.network
+    if adapters:  # it is loaded with the small parser's segmenter, so its own may be empty
+        empty = build_network(replace(network.sizes, segmenter_rows=2), network.inventory)
+        network = with_segmenter(network, empty)
     folder = bundled_folder(lang, LARGE if adapters else component.factory)
     folder.mkdir(parents=True, exist_ok=True)
+    weights = dump_network(network, compact=True, base=base.read_bytes() if base else None)
     (folder / WEIGHTS).write_bytes(weights)
+    component.weights.shim.hold(bundled_network(lang, folder.name))
     if adapters:
         (folder / ADAPTERS).write_bytes(rounded := adapters.to_bytes(compact=True))
         adapters.from_bytes(rounded)

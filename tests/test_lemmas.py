@@ -128,3 +128,8 @@ def test_turkish_lexicon_keeps_harmony(word):
 def test_any_word_gets_a_lemma(de, tr, word):
     for nlp in de, tr:
         assert all(token.lemma_ and all(x.lemma for x in token._.words) for token in nlp(word))
+
+
+def test_infinitive_with_an_inner_zu(de):
+    doc = de("Er versucht, das Gerät zurückzusetzen und wegzuräumen, und will es zumachen.")
+    assert [t.tag_ for t in doc if t.pos_ == "VERB"] == ["VVFIN", "VVIZU", "VVIZU", "VVINF"]

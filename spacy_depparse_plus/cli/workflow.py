@@ -28,6 +28,7 @@ app = typer.Typer(help="The steps of the training workflows.", no_args_is_help=T
 _OVERRIDES = {"allow_extra_args": True, "ignore_unknown_options": True}
 EncoderName = Annotated[str, typer.Option(help="In place of the language's transformer.")]
 Frozen = Annotated[str, typer.Option(help="yes: don't train the transformer.")]
+Shards = Annotated[str, typer.Option(help="A folder in the corpus folder.")]
 Words = Annotated[int, typer.Option(help="How many to label; 0 is all.")]
 
 
@@ -70,12 +71,13 @@ def teach(
     work: WorkFolder = Path("work"),
     text: RawText = "auto",
     words: Words = 0,
+    into: Shards = "silver",
     gpu: Gpu = -1,
 ) -> None:
     """Prepare a corpus, and let a teacher label raw text for it."""
     place = Work(work, corpus)
     pipeline = place.pipeline(teacher) if teacher else place.bundled_teacher()
-    label(pipeline, place.prepare(), text, words, gpu=gpu)
+    label(pipeline, place.prepare(), text, words, into=into, gpu=gpu)
 
 
 @app.command()
@@ -143,7 +145,7 @@ def label(
     text: RawText = "auto",
     words: Words = 0,
     skip: Annotated[int, typer.Option(help="How many words to leave out first.")] = 0,
-    into: Annotated[str, typer.Option(help="A folder in the corpus folder.")] = "silver",
+    into: Shards = "silver",
     gpu: Gpu = -1,
 ) -> None:
     """Let a teacher label raw text, into a folder of shards. Resumes by itself."""

@@ -16,3 +16,9 @@ CONTRACTIONS = {
 }
 # Nouns that only their capital tells from a contraction.
 NOT_CONTRACTED = frozenset({"Hintern"})
+
+
+def has_inner_zu(form: str, lemma: str) -> bool:
+    """Whether an infinitive has `zu` after its particle, as `aufzumachen` has."""
+    form = form.lower()
+    return any(form == f"{lemma[:i]}zu{lemma[i:]}" for i in range(2, len(lemma) - 2))

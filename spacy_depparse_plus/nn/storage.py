@@ -19,7 +19,7 @@ FORMAT_VERSION = 3
 UNTRAINED = save({})
 _STORED_NAMES = {"kind": "scorer", "top_width": "scorer_width", "top_depth": "scorer_depth"}
 _SCALE = ".scale"
-_COARSE, _LARGE = (".table", ".up", ".down"), 2**18
+_COARSE, _LARGE = (".table", ".up", ".down"), 2**16
 
 
 def dump_tensors(tensors: dict[str, Tensor], spec: dict[str, Any], *, compact: bool) -> bytes:

@@ -22,7 +22,7 @@ from ..corpus.words import WordTable, read_words
 from ..inputs.asides import with_asides, without_asides
 from ..inputs.batches import Reference, WordBatch, batch_of, joined_words, read_reference
 from ..inputs.fixed import constraints
-from ..inputs.lemmas import lemma_keys
+from ..inputs.lemmas import lemma_keys, tag_zu_infinitives
 from ..inputs.targets import gold_annotation, gold_arcs, segmentation_targets
 from ..inputs.type_cache import MARK
 from ..lang.agreement import agreeing_bundles
@@ -98,6 +98,8 @@ class BiaffineParser(NetworkPipe[ParserNetwork]):
             keys[:, LEMMA_KEY] = lemma_keys(
                 text, found.bundles, inventory, lemmatizer, vocab.strings
             )
+            if vocab.lang == "de":
+                tag_zu_infinitives(text, keys, vocab.strings)
         keys[text.type_cache.facts[text.types, MARK] == EMOJI, POS_KEY] = SYM
         probabilities = None if found.probabilities is None else found.probabilities[0]
         words = WordArrays(sentences.token, found.heads[0], keys, sentences.parts, probabilities)

@@ -17,7 +17,7 @@ from ..nn.network import Network
 from ..nn.spec import EncoderSizes, Inventory
 from ..nn.storage import load_network
 from .integrity import reading, verify
-from .weights import BASE, LARGE, TOK2VEC, WEIGHTS, Weights, bundled_folder
+from .weights import BASE, LARGE, TOK2VEC, WEIGHTS, Weights, bundled_folder, bundled_network
 
 BUNDLED = "bundled"
 
@@ -65,6 +65,8 @@ def load_base(base: str, weights: Weights) -> tuple[Path, Network]:
     folder = bundled_folder(weights.lang, own) if base == BUNDLED else Path(base)
     if not (folder / WEIGHTS).is_file():
         raise ValueError(f"The base {base!r} has no weights: {folder / WEIGHTS} is missing.")
+    if base == BUNDLED:
+        return folder, bundled_network(weights.lang, own)
     with reading(folder / WEIGHTS):
         verify(folder, WEIGHTS)
         return folder, load_network((folder / WEIGHTS).read_bytes())

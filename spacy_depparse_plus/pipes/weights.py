@@ -12,6 +12,8 @@ from thinc.api import Model
 from ..architectures.adapted import AdapterShim
 from ..architectures.bridge import NetworkShim
 from ..lang.reading import MODELS
+from ..nn.catalog import with_segmenter
+from ..nn.network import Network
 from ..nn.spec import Inventory
 from ..nn.storage import load_network, read_format, read_inventory, read_sizes
 from ..nn.threads import working
@@ -30,6 +32,13 @@ def bundled_folder(lang: str, factory: str) -> Path:
 
 def bundled_factories(lang: str) -> list[str]:
     return sorted({path.parent.name for path in (MODELS / lang).glob(f"*/{WEIGHTS}")} - {LARGE})
+
+
+def bundled_network(lang: str, name: str) -> Network:
+    """The network in a bundled folder. The large size takes the small parser's segmenter."""
+    path, base = (bundled_folder(lang, x) / WEIGHTS for x in (name, BASE))
+    network = load_network(path.read_bytes(), base)
+    return with_segmenter(network, load_network(base.read_bytes())) if name == LARGE else network
 
 
 class Calibration(dict[str, float]):
@@ -87,9 +96,8 @@ class Weights:
         """
         if self.shim.module is None and (path := self._bundled()):
             self.calibration.from_disk(path.with_name(CALIBRATION))
-            base = bundled_folder(self.lang, BASE) / WEIGHTS
             with working(on_one_thread=True):
-                self.shim.hold(load_network(path.read_bytes(), base))
+                self.shim.hold(bundled_network(self.lang, path.parent.name))
         return self.shim.module is not None
 
     def missing(self) -> ValueError:
