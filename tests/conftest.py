@@ -68,10 +68,10 @@ def tiny_bert(tmp_path_factory):
     folder = tmp_path_factory.mktemp("bert")
     letters = [*string.ascii_letters, *"ıü."]
     pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *(f"##{x}" for x in letters)]
-    vocab = {piece: i for i, piece in enumerate(pieces)}
-    BertTokenizerFast(vocab=vocab, do_lower_case=False).save_pretrained(folder)
+    (folder / "vocab.txt").write_text("\n".join(pieces), encoding="utf-8")
+    BertTokenizerFast.from_pretrained(folder, do_lower_case=False).save_pretrained(folder)
     sizes = {"hidden_size": 32, "intermediate_size": 32, "max_position_embeddings": 40}
-    config = BertConfig(vocab_size=len(vocab), num_hidden_layers=1, num_attention_heads=2, **sizes)
+    config = BertConfig(vocab_size=len(pieces), num_hidden_layers=1, num_attention_heads=2, **sizes)
     BertModel(config).save_pretrained(folder)
     return str(folder)
 

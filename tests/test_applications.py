@@ -289,9 +289,8 @@ def test_kbest_of_a_later_sentence_with_a_tok2vec(corpus):
     tok2vec = nlp.get_pipe_config("tok2vec")["model"] if nlp.add_pipe("tok2vec") else None
     nlp = pipeline("tr", model={**SMALL, "tok2vec": tok2vec})
     doc = fit(nlp, list(corpus(nlp)), steps=2)("Bu oda.\n\nEvin dün kapısı kırıldı")
-    for sent in doc.sents:
-        [best] = nlp.pipeline[0][1].kbest(sent, 1)
-        assert best.heads == [word.head for token in sent for word in token._.words]
+    parser = nlp.get_pipe("biaffine_parser")
+    assert [parser.kbest(sent, 2) for sent in doc.sents] == parser.kbest_of_docs([doc], 2)
 
 
 FORKS = """

@@ -13,6 +13,13 @@ from spacy_depparse_plus.training import finetune
 ROWS = "1 Er _ _ _ _ 2 agent", "2 kocht _ _ _ _ 0 root", "3 gern"
 COMMAND = "finetune", "own.conllu", "--lang", "de", "--output", "mine"
 
+WITHOUT_EXTRAS = """
+import sys
+sys.modules.update(spacy_transformers=None, transformers=None, udtools=None)
+from spacy.cli import setup_cli
+setup_cli()
+"""
+
 
 @pytest.fixture
 def own(tmp_path):
@@ -27,7 +34,7 @@ def test_new_label_from_partial_trees_reaches_a_true_wheel(cli, own, tmp_path):
     assert "--overwrite" in cli(*COMMAND)[0]
 
     (tmp_path / "out").mkdir()
-    result = run_python("-m", "spacy", "package", "mine", "out", "--build", "wheel", cwd=tmp_path)
+    result = run_python("-c", WITHOUT_EXTRAS, "package", "mine", "out", "-b", "wheel", cwd=tmp_path)
     [wheel] = tmp_path.glob("out/**/*.whl")
     assert wheel.name.startswith("de_mine-1.0.0"), result.stdout
     zipfile.ZipFile(wheel).extractall(site := tmp_path / "site")

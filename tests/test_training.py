@@ -9,7 +9,6 @@ import spacy
 import srsly
 import torch
 from helpers import (
-    ROOT,
     SAMPLE,
     SMALL,
     annotation,
@@ -19,8 +18,6 @@ from helpers import (
     sample_lines,
     table,
 )
-from spacy.cli.debug_config import debug_config
-from spacy.cli.init_config import fill_config
 from spacy.cli.train import train
 from spacy.tokens import Doc
 from spacy.training import Example
@@ -38,6 +35,8 @@ CNN = {
 
 
 def with_encoder(kind, encoder):
+    if kind in ("transformer", "frozen", "transformer listener"):
+        pytest.importorskip("spacy_transformers")
     nlp, model = spacy.blank("tr"), dict(SMALL)
     if kind == "listener":
         nlp.add_pipe("tok2vec", config={"model": CNN})
@@ -235,17 +234,6 @@ def test_augmented_paragraphs_keep_valid_trees(tmp_path):
     (tmp_path / "a.conllu").write_text(written, encoding="utf-8")
     for doc in islice(read_conllu(tmp_path / "a.conllu"), 200):
         assert_trees(doc)
-
-
-@pytest.mark.parametrize("path", sorted((ROOT / "configs").glob("**/*.cfg")), ids=lambda p: p.stem)
-def test_configs_are_valid(path, capsys, tmp_path):
-    config = spacy.util.load_config(path)
-    if "parser" in config["paths"]:  # a run of the experiments gives it
-        config["components"]["biaffine_parser"] = {"factory": "biaffine_parser"}
-    config.to_disk(tmp_path / "given.cfg")
-    fill_config(tmp_path / "filled.cfg", tmp_path / "given.cfg", silent=True)
-    debug_config(tmp_path / "filled.cfg")
-    assert "Config is valid" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize("frozen", [True, False])

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from spacy_depparse_plus.evaluation.tables import Table
 
-from . import attachment, bundled, inputs, labelers, pointers, rerankers, speed
+from . import attachment, bundled, finetuning, inputs, labelers, pointers, rerankers, speed
 from .lab import Lab
 
 EXPERIMENTS: dict[str, Callable[[Lab], Iterator[Table]]] = {
@@ -19,6 +19,7 @@ EXPERIMENTS: dict[str, Callable[[Lab], Iterator[Table]]] = {
     "reattacher-trf": bundled.transformer_tables,
     "fields": bundled.field_tables,
     "bundled": bundled.component_tables,
+    "finetuning": finetuning.tables,
     "speed": speed.tables,
 }
 

@@ -19,7 +19,7 @@ _PIPES = {
 }
 _GERMAN_PIPES = {"+ PP, fields": "biaffine_parser,pp_reattacher,topo_field_tagger"}
 # By pipeline, the words of a round and the runs. One run's figures vary by up to a fifth.
-_EFFORT = {"biaffine": (50_000, 3), "transformer": (1000, 1)}
+_EFFORT = {"biaffine": (50_000, 3), "large": (1000, 1)}
 _OTHERS = 12_500, 1
 
 
@@ -30,9 +30,8 @@ def _benchmark(*options: str) -> dict[str, Any]:
 
 def tables(lab: Lab) -> Iterator[Table]:
     for lang, pipelines in ("de", _PIPES | _GERMAN_PIPES), ("tr", _PIPES):
-        transformer = lab.needed(f"training/{lang}-trf/model-best", f"train-{lang}-trf")
         options = {name: [f"--lang={lang}", f"--pipes={x}"] for name, x in pipelines.items()}
-        options["transformer"] = [f"--model={transformer}"]
+        options["large"] = [f"--lang={lang}", "--size=large"]
         results = [_runs(lab, lang, name, given) for name, given in options.items()]
         rows = [
             [name, found.get("unit", "x spaCy"), *(_cell(runs, name) for runs in results)]

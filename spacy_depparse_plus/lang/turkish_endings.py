@@ -110,10 +110,10 @@ def next_steps(stem: Stem, plain: bool) -> dict[str, list[_Step]]:
                 )
         elif _fits(suffix, text := _sounded(suffix.shape, stem.vowel, stem.last), stem):
             name, derivation = suffix.shape * (kind != INFLECTION), text * (kind == DERIVATION)
-            for spelled, ensure_built in _spelled_suffix(suffix, text, stem):
+            for spelled, after in _spelled_suffix(suffix, text, stem):
                 spelled = ascii_letters(spelled, "tr") if plain else spelled
                 steps.setdefault(spelled[0], []).append(
-                    (spelled, ensure_built, cost, features, name, derivation)
+                    (spelled, after, cost, features, name, derivation)
                 )
     return steps
 

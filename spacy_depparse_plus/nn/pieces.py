@@ -1,6 +1,8 @@
 """Word vectors from a transformer's word pieces."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
+from importlib.metadata import version
 from itertools import chain
 from typing import Any
 
@@ -12,8 +14,6 @@ from ..trees.arrays import Ints, offsets
 from .batching import buckets
 from .indexing import on, take
 
-# Encoders known to take a mask for each pair of pieces, and explicit positions.
-_PACKABLE = ("bert", "camembert", "electra", "roberta", "xlm-roberta")
 _PACKED_WIDTH = 64
 
 
@@ -46,7 +46,7 @@ def encode_words(
             cell_of_piece[own:end] = np.arange(own, end) - start + len(ids) + 1
             ids += [opening, *pieces[start:end], closing]
             starts.append(len(ids))
-    packable = transformer.training and transformer.config.model_type in _PACKABLE
+    packable = transformer.training and transformer.config.model_type in _packable()
     states = (_run_packed if packable else _run)(transformer, np.array(ids), np.array(starts))
     ends = cell_of_piece[np.stack([word_bounds[:-1], word_bounds[1:] - 1])]
     if not all_pieces:
@@ -54,6 +54,13 @@ def encode_words(
     bags = on(states, cell_of_piece), on(states, word_bounds[:-1])
     means = nn.functional.embedding_bag(bags[0], states, bags[1], mode="mean")
     return torch.cat([means, take(states, ends[1])], -1)
+
+
+@cache
+def _packable() -> tuple[str, ...]:
+    """The encoders known to take a mask for each pair of pieces, and explicit positions."""
+    is_recent = int(version("transformers").partition(".")[0]) >= 5
+    return ("bert", "camembert", "electra", "roberta", "xlm-roberta") * is_recent
 
 
 def _windows(first: int, last: int, size: int) -> Iterator[tuple[int, int, int]]:

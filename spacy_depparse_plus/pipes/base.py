@@ -41,7 +41,8 @@ T = TypeVar("T")
 Self = TypeVar("Self", bound="NetworkPipe")
 
 
-class NetworkPipe(TrainablePipe, Generic[N]):
+# Generic comes first, because the Pipe of spaCy 3.8.3 keeps subclasses from the bases after it.
+class NetworkPipe(Generic[N], TrainablePipe):
     """A spaCy component around a network of the class N.
 
     A subclass gives `predict`, `set_annotations` and `objective`, and these attributes:
