@@ -27,7 +27,7 @@ atexit.register(lambda: print(time.perf_counter() - start))
 _COMMAND = _TIMED + "from spacy_depparse_plus.cli import main; main()"
 _FIRST_CALL = f"""{_TIMED}
 import json
-from ..pipes.loading import load_pipeline
+from spacy_depparse_plus.pipes.loading import load_pipeline
 load_pipeline(*json.loads(sys.argv[1]))(sys.argv[2])
 """
 # A process inherits its parent's peak memory, so a small one stands between.

@@ -43,7 +43,7 @@ class Schedule(NamedTuple):
     frozen: tuple[str, ...] = ("segmenter",)
 
 
-SCHEDULES = {"small": Schedule(250, 0.001, 0.3), "large": Schedule(25, 0.0005, 0.25)}
+SCHEDULES = {"small": Schedule(250, 0.001, 0.3), "large": Schedule(25, 0.001, 0.25)}
 _BATCH_WORDS = 500
 # With fewer, the bundled calibration is better than a new one.
 _CALIBRATION_WORDS = 1000
