@@ -13,7 +13,7 @@ from spacy_depparse_plus.evaluation.official import paragraphs_of, score_conllu,
 from spacy_depparse_plus.pipes.loading import load_pipeline
 from spacy_depparse_plus.pipes.weights import bundled_factories
 from spacy_depparse_plus.timing import peers
-from spacy_depparse_plus.timing.benchmark import Run, Workload, compare, through_pipe
+from spacy_depparse_plus.timing.benchmark import Run, Workload, at_its_best, compare, through_pipe
 
 from .udpipe import load_udpipe, train_udpipe
 
@@ -36,7 +36,8 @@ def relative_speed(run: Run, workload: Workload) -> float:
         raise ValueError(f"The comparison needs spaCy's {peers.SPACY_MODEL}. Install it.")
     for warmed in run, through_pipe(peer):
         warmed(workload.warm_up)
-    return compare(run, through_pipe(peer), workload.paragraphs).ratio
+    best = at_its_best(peer, workload.warm_up, workload.paragraphs[0])
+    return compare(run, best, workload.paragraphs).ratio
 
 
 def train_peers(corpus: Path, lang: str, training: Path) -> None:

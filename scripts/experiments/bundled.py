@@ -9,7 +9,7 @@ from spacy.language import Language
 
 from spacy_depparse_plus.corpus.conllu import XPOS, Sentence, read_sentences
 from spacy_depparse_plus.corpus.to_docs import parsed_docs, sentences_to_doc
-from spacy_depparse_plus.evaluation.analysis import doubled_arguments, prepositional_phrases
+from spacy_depparse_plus.evaluation.analysis import prepositional_phrases
 from spacy_depparse_plus.evaluation.outcome import Forest, Outcome, paired_bootstrap, percent
 from spacy_depparse_plus.evaluation.tables import Cell, Table
 from spacy_depparse_plus.lang.clauses import universal
@@ -62,6 +62,7 @@ def _confidence(nlp: Language, gold: list[Sentence]) -> list[str]:
         (x._.head_prob, x.head.i == y.head.i, x._.dep_prob, universal(x.dep_) == universal(y.dep_))
         for doc, reference in zip(docs, references, strict=True)
         for x, y in zip(doc, reference, strict=True)
+        if x._.head_prob is not None  # an emoji gets its arc by rule
     ]
     head_prob, attached, dep_prob, labelled = np.array(rows).T
     pairs = (head_prob, attached), (dep_prob[attached > 0], labelled[attached > 0])
@@ -88,8 +89,8 @@ def component_tables(lab: Lab) -> Iterator[Table]:
             found = _outcome(_pipeline(lang, names), gold)
             name = ", ".join(names).replace(f"{_PARSER}, ", "+ ")
             gains = _gains(first, found)[: len(columns)]
-            rows.append([name, *gains, doubled_arguments(found.system)])
-        yield Table(f"bundled-{lang}", ["pipeline", *columns, "doubled"], rows)
+            rows.append([name, *gains])
+        yield Table(f"bundled-{lang}", ["pipeline", *columns], rows)
         for name in _PARSER, "stackptr_parser":
             errors = _confidence(_pipeline(lang, [name], confidence=True), gold)
             speed = relative_speed(through_pipe(_pipeline(lang, [name], confidence=True)), workload)

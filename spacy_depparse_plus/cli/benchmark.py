@@ -45,16 +45,18 @@ def benchmark(
     lines, source = benchmark_lines(nlp.lang, text, words * (_FULL if full else 1))
     workload = timing.Workload.of(lines, words=words)
     peer, peer_name = spacy_peer(nlp, workload)
-    speeds = {}
-    for name, through, rounds in [
-        ("nlp.pipe, paragraphs", timing.through_pipe, workload.paragraphs),
-        ("nlp(text), sentences", timing.through_calls, workload.sentences),
-    ]:
-        speeds[name] = timing.compare(through(nlp), through(peer), rounds)
+    best = timing.at_its_best(peer, workload.warm_up, workload.paragraphs[0])
+    calls = timing.through_calls(nlp), timing.through_calls(peer)
+    speeds = {
+        "nlp.pipe, paragraphs": timing.compare(timing.through_pipe(nlp), best, workload.paragraphs),
+        "nlp(text), sentences": timing.compare(*calls, workload.sentences),
+    }
     figures: list[scale.Figure] = []
     if full:
         choice, words = scale.Choice(lang, model, pipes, size and size.value), words * _FULL
-        figures += scale.shapes(loaded, lambda: spacy_peer(nlp, workload)[0], lines, words)
+        figures += scale.shapes(
+            loaded, lambda: spacy_peer(nlp, workload)[0], workload.warm_up, lines, words
+        )
         figures += scale.processes(loaded(), choice, lines, words)
     if as_json:
         results = {name: speed._asdict() for name, speed in speeds.items()}

@@ -9,7 +9,6 @@ from itertools import chain, dropwhile, repeat
 from typing import Any, NamedTuple
 
 from spacy.language import Language
-from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc, DocBin
 
 from ..corpus.conllu import Sentence
@@ -76,9 +75,6 @@ def pipeline(settings: Settings) -> Language:
             }
             nlp = load_pipeline(*settings[:5], **config)
             nlp.max_length = MAX_CHARACTERS
-            if isinstance(nlp.tokenizer, Tokenizer):
-                # Its cache keeps the first 10,000 words and no more, too few for a corpus.
-                nlp.tokenizer.max_cache_size = MAX_NEW_STRINGS
             if settings.kbest:
                 _check_kbest(nlp)
             _loaded[settings] = nlp, len(nlp.vocab.strings)

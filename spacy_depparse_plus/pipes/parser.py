@@ -37,6 +37,7 @@ from .base import NetworkPipe
 from .hosts import other_parsers
 
 MAX_K = 1000
+_STOCK_CACHE, _TOKENIZER_CACHE = 10_000, 250_000
 TEMPERATURES = np.geomspace(0.7, 3, 13).round(2).tolist()
 
 
@@ -63,6 +64,9 @@ class BiaffineParser(NetworkPipe[ParserNetwork]):
         super().join(nlp)
         register(*PROBABILITIES, *COMPUTED)
         give_noun_chunks(nlp.vocab)
+        # By default it keeps the first 10,000 words and no more, too few for any corpus.
+        if getattr(nlp.tokenizer, "max_cache_size", None) == _STOCK_CACHE:
+            nlp.tokenizer.max_cache_size = _TOKENIZER_CACHE  # type: ignore[attr-defined]
 
     def _check_other_parsers(self) -> None:
         before, after = other_parsers(self.nlp, self)

@@ -4,8 +4,9 @@ import gc
 import re
 import time
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from importlib.resources import files
-from itertools import accumulate
+from itertools import accumulate, cycle, islice
 from random import Random
 from statistics import median
 from typing import Any, NamedTuple
@@ -17,6 +18,7 @@ from spacy.util import minibatch
 ROUNDS = 3
 _SINGLE_CALLS = 300
 _WARM_UP = 20
+_BATCH_SIZES = 16, 64, 256
 # The share of long words that made-up text changes, to bring new types as real text does.
 _NEW_WORDS = 0.6
 
@@ -79,8 +81,19 @@ def made_up_lines(lang: str, count: int) -> list[str]:
     return [long_word.sub(varied, random.choice(lines)) for _ in range(count)]
 
 
-def through_pipe(nlp: Language) -> Run:
-    return lambda texts: sum(map(len, nlp.pipe(texts)))
+def through_pipe(nlp: Language, batch_size: int | None = None) -> Run:
+    return lambda texts: sum(map(len, nlp.pipe(texts, batch_size=batch_size)))
+
+
+def at_its_best(peer: Language, seen: Sequence[str], like: Sequence[str]) -> Run:
+    """`peer.pipe`, with the batch size at which it is fastest on texts as long as those in `like`.
+
+    seen: lines that the peer has read. The trial cuts its texts from them, to keep `like` new.
+    """
+    words = cycle(" ".join(seen).split())
+    trial = [" ".join(islice(words, len(text.split()))) for text in like[: _BATCH_SIZES[-1]]]
+    runs = [through_pipe(peer, size) for size in _BATCH_SIZES]
+    return min(runs, key=lambda run: cpu_seconds(partial(run, trial))[0])
 
 
 def through_calls(nlp: Language) -> Run:

@@ -14,7 +14,7 @@ from spacy.training import Example
 from spacy.util import minibatch
 
 from ..training.optimizer import make_adamw
-from .benchmark import cpu_seconds, paragraphs, through_pipe
+from .benchmark import at_its_best, cpu_seconds, paragraphs, through_pipe
 
 # Prints how long the code after it takes, beyond the start of any spaCy program.
 _TIMED = """
@@ -68,25 +68,30 @@ def _clocked(work: Callable[[], object]) -> float:
 
 
 def shapes(
-    load: Callable[[], Language], peer: Callable[[], Language], lines: list[str], words: int
+    load: Callable[[], Language],
+    peer: Callable[[], Language],
+    seen: list[str],
+    lines: list[str],
+    words: int,
 ) -> Iterator[Figure]:
     """Time short texts, one long document, ready Docs and training.
 
-    `load` and `peer` give warm pipelines that have seen none of the text.
+    `load` and `peer` give warm pipelines that have read only the lines in `seen`.
     """
     short = lines[: min(words // 100, len(lines) // 2)]
-    own, other = through_pipe(load()), through_pipe(peer())
+    own, other = through_pipe(load()), at_its_best(peer(), seen, short)
     ratio = _ratio(lambda: own(short), lambda: other(short))
     yield Figure("nlp.pipe, short texts", ratio, "x spaCy")
     texts = paragraphs(lines[len(short) :], words // 10)
-    whole, nlp, other = "\n\n".join(texts), load(), through_pipe(peer())
+    whole, nlp, other = "\n\n".join(texts), load(), at_its_best(peer(), seen, texts)
     nlp.max_length = len(whole)
     # spaCy's parser would need gigabytes for one such Doc, so it gets the paragraphs.
     ratio = _ratio(lambda: nlp(whole), lambda: other(texts))
     yield Figure("nlp(text), one long document", ratio, "x spaCy")
     nlp, spacy = load(), peer()
     ready, theirs = list(map(nlp.make_doc, texts)), list(map(spacy.make_doc, texts))
-    ratio = _ratio(lambda: list(nlp.pipe(ready)), lambda: list(spacy.pipe(theirs)))
+    own, other = through_pipe(nlp), at_its_best(spacy, seen, texts)
+    ratio = _ratio(lambda: own(ready), lambda: other(theirs))  # type: ignore[arg-type]
     yield Figure("nlp.pipe, ready Docs", ratio, "x spaCy")
     batches = list(minibatch(ready, 25))[: _TRAINING_STEPS + 1]
     first, *others = [[Example(nlp.make_doc(doc.text), doc) for doc in batch] for batch in batches]
