@@ -13,13 +13,6 @@ from spacy_depparse_plus.training import finetune
 ROWS = "1 Er _ _ _ _ 2 agent", "2 kocht _ _ _ _ 0 root", "3 gern"
 COMMAND = "finetune", "own.conllu", "--lang", "de", "--output", "mine"
 
-WITHOUT_EXTRAS = """
-import sys
-sys.modules.update(spacy_transformers=None, transformers=None, udtools=None)
-from spacy.cli import setup_cli
-setup_cli()
-"""
-
 
 @pytest.fixture
 def own(tmp_path):
@@ -34,9 +27,10 @@ def test_new_label_from_partial_trees_reaches_a_true_wheel(cli, own, tmp_path):
     assert "--overwrite" in cli(*COMMAND)[0]
 
     (tmp_path / "out").mkdir()
-    result = run_python("-c", WITHOUT_EXTRAS, "package", "mine", "out", "-b", "wheel", cwd=tmp_path)
+    result = run_python("-m", "spacy", "package", "mine", "out", "-b", "wheel", cwd=tmp_path)
+    assert result.returncode == 0, result.stdout + result.stderr
     [wheel] = tmp_path.glob("out/**/*.whl")
-    assert wheel.name.startswith("de_mine-1.0.0"), result.stdout
+    assert wheel.name.startswith("de_mine-1.0.0")
     zipfile.ZipFile(wheel).extractall(site := tmp_path / "site")
     code = "import spacy; print(*[t.dep_ for t in spacy.load('de_mine')('Er kocht gern')])"
     result = run_python("-c", code, env=os.environ | {"PYTHONPATH": str(site)})
@@ -80,3 +74,15 @@ def test_project_command_replaces_its_last_result(cli, own, tmp_path):
     run = run_python("-m", "spacy", "project", "run", "finetune", ".", *options, cwd=tmp_path)
     assert "held-out sentences" in run.stdout, run.stderr
     assert spacy.load(result).get_pipe("biaffine_parser").calibration.keys() == {"heads", "labels"}
+
+
+def test_entry_points_load_without_the_extras():
+    """`spacy package` loads them all."""
+    code = """
+import sys
+from importlib.metadata import distribution
+sys.modules.update(dict.fromkeys(["spacy_transformers", "transformers", "udtools", "distributed"]))
+print(all([x.load() for x in distribution("spacy-depparse-plus").entry_points]))
+"""
+    result = run_python("-c", code)
+    assert result.stdout == "True\n", result.stderr

@@ -48,6 +48,7 @@ class TransformerShim(TunedShim, HFShim):
             self._hfmodel = huggingface_from_pretrained(name, {"use_fast": True}, {})
         # Weights that were saved in half precision are too coarse to learn.
         self._model = self._hfmodel.transformer.to(default_device(), torch.float32)
+        self._model.config.dtype = torch.float32  # in which it is built when it is loaded again
 
     def from_bytes(self, bytes_data: bytes) -> "TransformerShim":
         stored: Any = srsly.msgpack_loads(bytes_data)
