@@ -25,9 +25,9 @@ def draw(results: dict[str, list[dict[str, Any]]], output: Path) -> None:
             axes.annotate(row["system"], point, (0, -15), textcoords="offset points", ha="center")
         published = "UDPipe 2 as published, on the full training set"
         axes.axhline(_PUBLISHED[treebank], color="gray", linestyle=":", label=published)
-        axes.set(title=treebank, xscale="log", xlim=(0.04, 10), ylabel="LAS on gold words")
+        axes.set(title=treebank, xscale="log", xlim=(0.02, 10), ylabel="LAS on gold words")
         axes.set_xticks([0.1, 0.25, 0.5, 1, 2, 4], ["0.1x", "0.25x", "0.5x", "1x", "2x", "4x"])
         axes.set_xlabel("speed on one core, relative to de_core_news_sm")
         axes.margins(y=0.25)
-        axes.legend(loc="upper right", frameon=False)
+        axes.legend(loc="lower left", frameon=False)
     figure.savefig(output, dpi=100)

@@ -23,3 +23,8 @@ def test_pipeline_and_docbin(folder):
             assert stored._.pp_candidates[:1] == [
                 pytest.approx(x, abs=0.02) for x in new._.pp_candidates[:1]
             ]
+
+
+def test_fixed_head_of_format_4(de):
+    [doc, *_] = DocBin().from_disk(VERSIONS[3] / "docs.spacy").get_docs(de.vocab)
+    assert [token._.fixed_head for token in doc[:2]] == [1, None]

@@ -25,6 +25,8 @@ from .worker import Result, Settings, parse_chunk
 
 # About half a second of work for the bundled parser.
 CHUNK_CHARACTERS = 150_000
+# The large size is so slow that smaller chunks cost it nothing, and keep more processes busy.
+_LARGE_SHARE = 20
 _CHARACTERS_PER_ROW = 6
 
 
@@ -69,14 +71,16 @@ def _characters(content: str | Sentence) -> int:
     return len(content) if isinstance(content, str) else _CHARACTERS_PER_ROW * len(content.rows)
 
 
-def _chunks(records: Iterable[Record], failure: list[Exception]) -> Iterator[list[Record]]:
+def _chunks(
+    records: Iterable[Record], limit: int, failure: list[Exception]
+) -> Iterator[list[Record]]:
     """Ends at a failure in place of raising it, so that what was read is still parsed."""
     chunk, size = [], 0
     try:
         for record in records:
             chunk.append(record)
             size += 1 + _characters(record.content)
-            if size >= CHUNK_CHARACTERS:
+            if size >= limit:
                 yield chunk
                 chunk, size = [], 0
     except (ValueError, OSError) as error:
@@ -127,7 +131,8 @@ def results(
             path.write_bytes(gzip.compress(srsly.msgpack_dumps(list(result)), compresslevel=0))
         return result
 
-    for chunk in _chunks(records, failure):
+    limit = CHUNK_CHARACTERS // (_LARGE_SHARE if settings.size == "large" else 1)
+    for chunk in _chunks(records, limit, failure):
         path = saved and saved / hashlib.sha256(fingerprint + ascii(chunk).encode()).hexdigest()
         work = _saved_result(path) or executor.submit(parse_chunk, settings, chunk)
         waiting.append((work, path))

@@ -15,7 +15,7 @@ from .catalog import build_network
 from .network import Network
 from .spec import Inventory, Sizes
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 UNTRAINED = save({})
 _STORED_NAMES = {"kind": "scorer", "top_width": "scorer_width", "top_depth": "scorer_depth"}
 _SCALE = ".scale"

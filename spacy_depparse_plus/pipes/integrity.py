@@ -25,7 +25,7 @@ def write_checksums(folder: Path, parts: Iterable[str]) -> None:
 
 def verify(folder: Path, part: str) -> None:
     """Raises a ValueError if a file of that part is not as it was stored."""
-    if not (folder / CHECKSUMS).exists():  # before 0.4.0
+    if not (folder / CHECKSUMS).exists():  # before format 4
         # A copy that was cut short often ends in zeros, which trained weights never do.
         if part.endswith(".safetensors") and (folder / part).read_bytes().endswith(bytes(64)):
             raise _damaged(folder / part, "it ends in zeros")
