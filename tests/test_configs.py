@@ -99,3 +99,24 @@ def test_bundling_writes_into_the_clone(cli, sample, tmp_path):
     command = "parse", "--lang=de", SAMPLE / "test.conllu"
     bundled = run_python("-m", "spacy_depparse_plus", *command, cwd=clone).stdout
     assert "\troot\t" in bundled and bundled != cli(*command)[1]
+
+
+def test_german_workflow_adds_its_components(cli, sample, tmp_path):
+    """A German corpus gives every component the bundled segmenter."""
+    description = sample / "corpus.json"
+    srsly.write_json(description, srsly.read_json(description) | {"has_segmenter": True})
+    assert (
+        cli("workflow", "train", CONFIGS / "fast.cfg", sample, "fast", "--steps=1", *TINY)[0] == 0
+    )
+    for name, after, *more in (
+        ("reattacher", "fast", "--paths.associations=null"),
+        ("fields", "reattacher"),
+    ):
+        command = "train", CONFIGS / f"bundled/{name}.cfg", sample, name, "--steps=1"
+        assert (
+            cli("workflow", *command, f"--after={after}/model-best", "--paths.silver=null", *more)[
+                0
+            ]
+            == 0
+        )
+    assert spacy.load(tmp_path / "fields/model-best")("Er kocht.")[0]._.field

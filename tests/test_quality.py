@@ -27,6 +27,7 @@ from spacy_depparse_plus.corpus.conllu import read_sentences
 from spacy_depparse_plus.evaluation.official import score_pipeline
 from spacy_depparse_plus.evaluation.outcome import Forest, Outcome
 from spacy_depparse_plus.nn.hidden import hidden_matrices
+from spacy_depparse_plus.training.calibration import calibrate
 
 READER = registry.readers.get("depparse_plus.Conllu.v1")
 
@@ -150,3 +151,14 @@ def test_labeler_follows_its_calibration():
     assert relabelled(bonus=50, temperature=1).dep_ == "vocative"
     assert relabelled(bonus=0, temperature=1).dep_ != "vocative"
     assert relabelled(temperature=3)._.dep_prob < relabelled(temperature=0.5)._.dep_prob
+
+
+def test_dev_set_may_have_an_emoji(tmp_path):
+    rows = "1 :) _ SYM _ _ 3 discourse", "2 Er _ PRON _ _ 3 nsubj", "3 kocht _ VERB _ _ 0 root"
+    (tmp_path / "dev.conllu").write_text(table(*rows))
+    calibrate(nlp := pipeline("de", PIPELINES["all"]), tmp_path / "dev.conllu")
+    labeler = nlp.get_pipe("history_labeler")
+    [example] = READER(tmp_path / "dev.conllu", gold_words=True)(nlp)
+    nlp(example.predicted)
+    _, heads, deprels = labeler.with_gold([example])
+    assert (heads.tolist(), deprels) == ([1, 1], ["nsubj", "root"])

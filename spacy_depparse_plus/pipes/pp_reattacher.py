@@ -171,6 +171,7 @@ class PPReattacher(TreePipe[AttachmentNetwork]):
         nlp: Language | None = None,
         corpus: Callable[[Language], Iterable[Example]] | None = None,
         base: str | None = None,
+        segmenter: str | None = None,
         frozen: Sequence[str] = (),
         associations: str | None = None,
     ) -> None:
@@ -182,7 +183,9 @@ class PPReattacher(TreePipe[AttachmentNetwork]):
         size = len(counts.get("triple_keys", ()))
         self.model.attrs["sizes"] = replace(self.model.attrs["sizes"], associations=size)
         earlier = self.weights.shim.module
-        super().initialize(get_examples, nlp=nlp, corpus=corpus, base=base, frozen=frozen)
+        super().initialize(
+            get_examples, nlp=nlp, corpus=corpus, base=base, segmenter=segmenter, frozen=frozen
+        )
         if counts and self.network is not earlier and self.network.sizes.associations == size:
             self.network.load_state_dict(counts, strict=False)
 

@@ -12,6 +12,7 @@ from ..inputs.asides import without_asides
 from ..inputs.batches import MAX_WORDS, WordBatch, batch_of, joined_words, read_reference
 from ..inputs.targets import gold_arcs
 from ..lang.clauses import UNIVERSAL, universal
+from ..nn.losses import IGNORE
 from ..trees.arrays import UNKNOWN, Bools, Ints, is_rooted, run_of
 from .base import N, NetworkPipe
 
@@ -75,9 +76,13 @@ class TreePipe(NetworkPipe[N]):
     def with_gold(self, examples: Sequence[Example]) -> tuple[Trees, Ints, list[str]]:
         """The predicted trees, with the heads and universal labels of the same gold words."""
         inventory = self.network.inventory
-        trees = self.read(example.predicted for example in examples)
+        docs = [example.predicted for example in examples]
+        trees = self.read(docs)
         reference = read_reference(examples, inventory, self.cache.type_cache())
-        if trees is None or reference is None or trees.table.bounds != reference.table.bounds:
+        whole = joined_words(docs)[0] if trees else None
+        if not (trees and whole and reference) or whole.bounds != reference.table.bounds:
             raise ValueError("To calibrate, the examples need the gold words and sentences.")
-        heads = gold_arcs(reference, inventory, strict=False)[0]
-        return trees, heads, list(map(universal, reference.table.deprel))
+        places = without_asides(docs, whole)[1]
+        heads = gold_arcs(reference, inventory, strict=False)[0][places]
+        heads = np.where(np.isin(heads, places), places.searchsorted(heads), IGNORE)
+        return trees, heads, [universal(reference.table.deprel[i]) for i in places.tolist()]
