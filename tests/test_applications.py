@@ -184,6 +184,8 @@ def test_fields_follow_merged_tokens():
         (lambda doc: doc[2:].as_doc(copy_user_data=True), "Fernglas", "Mann"),
         (lambda doc: Doc.from_docs([Doc(doc.vocab, ["Ja", "."]), doc]), "Fernglas", "Mann"),
         (lambda doc: Doc(doc.vocab).from_json(doc.to_json(["fixed_head"])), "Fernglas", "Mann"),
+        (lambda doc: through_docbin(doc, doc.vocab, store_user_data=True), "Fernglas", "Mann"),
+        (lambda doc: Doc(doc.vocab).from_bytes(doc.to_bytes()), "Fernglas", "Mann"),
         (lambda doc: doc[6:].as_doc(copy_user_data=True), "Fernglas", None),
         (lambda doc: merged(doc, 5, 9), "Mann mit dem Fernglas", None),
     ],

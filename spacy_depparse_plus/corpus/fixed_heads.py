@@ -19,7 +19,7 @@ def fixed_arcs(text: Doc | Span | Token) -> dict[int, Any]:
         if is_foreign(FIXED_HEAD):
             break
         token = token_at(doc, offset)
-        if isinstance(value, list) and len(value) == 1:
+        if isinstance(value, list | tuple) and len(value) == 1:  # a DocBin makes it a tuple
             head = token_at(doc, offset + value[0])
             if head is not None and (head != token or value[0] == 0):
                 arcs.setdefault(token, head)
