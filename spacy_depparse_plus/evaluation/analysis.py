@@ -92,7 +92,7 @@ def _by_label(outcome: Outcome) -> Table:
 
 
 def _confusions(outcome: Outcome) -> Table:
-    rows = [
+    rows: list[list[Cell]] = [
         [*pair, len(words), int(outcome.attached[words].sum())]
         for pair, words in confused_words(outcome).items()
     ]

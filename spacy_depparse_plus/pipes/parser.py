@@ -66,7 +66,7 @@ class BiaffineParser(NetworkPipe[ParserNetwork]):
         give_noun_chunks(nlp.vocab)
         # By default it keeps the first 10,000 words and no more, too few for any corpus.
         if getattr(nlp.tokenizer, "max_cache_size", None) == _STOCK_CACHE:
-            nlp.tokenizer.max_cache_size = _TOKENIZER_CACHE  # type: ignore[attr-defined]
+            nlp.tokenizer.max_cache_size = _TOKENIZER_CACHE  # type: ignore[union-attr]
 
     def _check_other_parsers(self) -> None:
         before, after = other_parsers(self.nlp, self)

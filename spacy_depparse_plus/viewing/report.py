@@ -39,7 +39,7 @@ def report(outcomes: Mapping[str, Outcome], tables: Mapping[str, Sequence[Table]
 
 
 def _examples(outcome: Outcome, anchor: str) -> Iterator[str]:
-    gold, sentence_of = outcome.gold, outcome.gold.sentence_of
+    gold, sentence_of = outcome.gold, outcome.gold.sentence_of.tolist()
     for number, ((wanted, found), words) in enumerate(confused_words(outcome).items()):
         yield f"<h4 id={anchor}-{number}>{escape(wanted)} taken for {escape(found)}</h4><ul>"
         # The shortest sentences are the easiest to follow.
