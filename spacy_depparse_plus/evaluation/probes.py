@@ -19,7 +19,7 @@ _VERB_FEATURES = {"negation": {"Polarity=Neg"}, "first and second person": {"Per
 def probe(nlp: Language, sentences: list[Sentence]) -> dict[str, float]:
     """Percentages by name. All but the first are from gold words."""
     gold = [row for sentence in sentences for row in sentence.words()]
-    found = [row for sentence in _parsed(nlp, sentences) for row in sentence.words()]
+    found = [row for sentence in reparsed(nlp, sentences) for row in sentence.words()]
     typed = [
         Sentence(
             [],
@@ -27,7 +27,7 @@ def probe(nlp: Language, sentences: list[Sentence]) -> dict[str, float]:
         )
         for own in sentences
     ]
-    wanted, got = ("".join(map(str, own)) for own in (typed, _parsed(nlp, typed)))
+    wanted, got = ("".join(map(str, own)) for own in (typed, reparsed(nlp, typed)))
     return {
         "sentences on pages": laid_out_score(nlp, sentences),
         "LAS in ASCII": score_conllu(wanted, got)["LAS"]["f1"],
@@ -35,7 +35,8 @@ def probe(nlp: Language, sentences: list[Sentence]) -> dict[str, float]:
     }
 
 
-def _parsed(nlp: Language, sentences: list[Sentence]) -> list[Sentence]:
+def reparsed(nlp: Language, sentences: list[Sentence]) -> list[Sentence]:
+    """The sentences as the pipeline annotates them, given only their words."""
     docs = parsed_docs(nlp, map(Sentence.bare, sentences))
     return [sentence for doc in docs for sentence in doc_sentences(doc, count())]
 

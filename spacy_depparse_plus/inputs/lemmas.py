@@ -10,6 +10,22 @@ from ..lang.lemmas import Lemmatizer
 from ..nn.spec import Inventory
 from ..trees.arrays import Ints
 from .batches import WordBatch
+from .type_cache import TypeCache
+
+
+def lemma_pairs(
+    type_cache: TypeCache, types: Ints, bundles: Ints, inventory: Inventory, lemmatizer: Lemmatizer
+) -> list[int]:
+    """Each word's key in `type_cache.lemmas`, which gets the lemmas that it lacks.
+
+    types, bundles: (words,), into the type cache and into the inventory
+    """
+    count, known = len(inventory.bundles), type_cache.lemmas
+    pairs = (types * count + bundles).tolist()
+    for pair in set(pairs).difference(known):
+        type_, bundle = divmod(pair, count)
+        known[pair] = lemmatizer(type_cache.texts[type_], inventory.bundles[bundle])
+    return pairs
 
 
 def lemma_keys(
@@ -20,17 +36,10 @@ def lemma_keys(
     strings: StringStore,
 ) -> Keys:
     """The key of each word's lemma. `bundles` (words,) points into the inventory."""
-    count, known = len(inventory.bundles), text.type_cache.lemmas
-    pairs = (text.types * count + bundles).tolist()
-    keys = {}
-    for pair in set(pairs):
-        if (lemma := known.get(pair)) is None:
-            type_, bundle = divmod(pair, count)
-            lemma = known[pair] = lemmatizer(
-                text.type_cache.texts[type_], inventory.bundles[bundle]
-            )
-        # Each time, because a memory zone may have freed it.
-        keys[pair] = strings.add(lemma)
+    known = text.type_cache.lemmas
+    pairs = lemma_pairs(text.type_cache, text.types, bundles, inventory, lemmatizer)
+    # Added each time, because a memory zone may have freed them.
+    keys = {pair: strings.add(known[pair]) for pair in set(pairs)}
     return np.fromiter(map(keys.__getitem__, pairs), np.uint64, len(pairs))
 
 

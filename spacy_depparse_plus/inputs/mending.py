@@ -10,6 +10,7 @@ from ..nn.spec import Inventory
 from ..trees.arrays import UNKNOWN, Bools, Ints, run_of
 from ..trees.repair import Changes, repair
 from .batches import WordBatch
+from .lemmas import lemma_pairs
 
 _AUX, _VERB = UPOS.index("AUX"), UPOS.index("VERB")
 
@@ -66,16 +67,13 @@ class Mender:
         self, text: WordBatch, found: Analysis, classes: Ints, serves: Bools
     ) -> None:
         """Choose between AUX and VERB by the lemma and by whether a word `serves` as auxiliary."""
-        bundles, known = self._inventory.bundles, text.type_cache.lemmas
+        inventory, type_cache = self._inventory, text.type_cache
         words = ((classes == _AUX) | (serves & (classes == _VERB))).nonzero()[0]
-        pairs = zip(
-            words.tolist(), text.types[words].tolist(), found.bundles[words].tolist(), strict=True
-        )
-        for word, type_, number in pairs:
-            bundle = bundles[number]
-            lemma = known.get(type_ * len(bundles) + number)
-            lemma = lemma or self._lemmatizer(text.type_cache.texts[type_], bundle)
-            upos, bar, feats = bundle.partition("|")
+        types, bundles = text.types[words], found.bundles[words]
+        pairs = lemma_pairs(type_cache, types, bundles, inventory, self._lemmatizer)
+        for word, number, pair in zip(words.tolist(), bundles.tolist(), pairs, strict=True):
+            lemma = type_cache.lemmas[pair]
+            upos, bar, feats = inventory.bundles[number].partition("|")
             if (wanted := "AUX" if lemma in AUXILIARIES[self._lang] else "VERB") != upos:
                 if (other := self._numbers.get(wanted + bar + feats)) is not None:
                     found.bundles[word], upos = other, wanted

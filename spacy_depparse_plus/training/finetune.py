@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Sequence
-from itertools import count, islice
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
@@ -14,10 +14,9 @@ from spacy.util import fix_random_seed
 from tqdm import tqdm
 
 from ..corpus.conllu import DEPREL, HEAD, Sentence
-from ..corpus.from_docs import doc_sentences
 from ..corpus.text import printable
-from ..corpus.to_docs import parsed_docs
 from ..evaluation.outcome import Difference, paired_bootstrap
+from ..evaluation.probes import reparsed
 from ..lang.clauses import universal
 from ..pipes.loading import load_pipeline
 from ..pipes.parser import last_parser
@@ -34,13 +33,11 @@ class Schedule(NamedTuple):
     """How one size learns. It is fixed beforehand, so that the dev sentences choose nothing.
 
     steps: for 1,000 words. They grow with the square root of the words.
-    frozen: the parts of the network that stay as they are
     """
 
     steps: int
     rate: float
     dropout: float
-    frozen: tuple[str, ...] = ("segmenter",)
 
 
 SCHEDULES = {"small": Schedule(250, 0.001, 0.3), "large": Schedule(25, 0.001, 0.25)}
@@ -117,10 +114,9 @@ def _count_arcs(sentences: Sequence[Sentence]) -> int:
     return sum(_has_arc(row) for sentence in sentences for row in sentence.words())
 
 
-def _right_arcs(nlp: Language, sentences: Sequence[Sentence]) -> tuple[Bools, Ints]:
+def _right_arcs(nlp: Language, sentences: list[Sentence]) -> tuple[Bools, Ints]:
     """For each word with a gold arc, whether the parser finds that, and its sentence's number."""
-    docs = parsed_docs(nlp, map(Sentence.bare, sentences))
-    parsed = (sentence for doc in docs for sentence in doc_sentences(doc, count()))
+    parsed = reparsed(nlp, sentences)
     pairs = [
         (gold[HEAD] == own[HEAD] and universal(gold[DEPREL]) == universal(own[DEPREL]), number)
         for number, both in enumerate(zip(sentences, parsed, strict=True))
@@ -142,7 +138,7 @@ def _train(
     with TemporaryDirectory() as folder:
         write_treebank(path := Path(folder) / "train.conllu", train)
         read = create_conllu_reader(path)
-        parser.initialize(lambda: read(nlp), base=BUNDLED, frozen=schedule.frozen)
+        parser.initialize(lambda: read(nlp), base=BUNDLED, frozen=["segmenter"])
         examples = endless(create_mixture_reader(path), nlp)
         batches = islice(minibatch_by_words(examples, _BATCH_WORDS), steps)
         for batch in tqdm(batches, "training", steps, unit="step"):
